@@ -1,0 +1,1 @@
+"""Flags and printing over `ivekit.api`."""

@@ -1,0 +1,1 @@
+"""Raw footage to clean, tagged, captioned clips."""

@@ -1,0 +1,1 @@
+"""Running editors, and scoring what they make."""

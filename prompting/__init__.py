@@ -1,0 +1,1 @@
+"""Clips to edit cases and their checklists."""
