@@ -1,0 +1,40 @@
+"""The `ivekit` command. Commands import `api` only when they run, which keeps `--help` quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ..core.errors import InputError, IvekitError
+from ..core.progress import show_progress
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"ivekit {version('ivekit')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _ivekit(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """Build benchmarks for instruction-guided video editing, and score editing models on them."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        with show_progress():
+            app(arguments, prog_name="ivekit")
+    except (IvekitError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        raise SystemExit(2 if isinstance(error, InputError) else 1) from None

@@ -1,0 +1,41 @@
+"""Errors that a user can act on. Each message names the cause and, where there is one, the fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+
+class IvekitError(Exception):
+    """Base of every error that ivekit raises on purpose."""
+
+
+class InputError(IvekitError):
+    """Bad usage or input. The command line exits with 2."""
+
+
+class ModelError(InputError):
+    """A model can't be loaded or reached, so no item could succeed."""
+
+
+class UnreadableVideo(IvekitError):
+    """A file that is empty, cut short, corrupt or not a video."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or all of them."""
+    choices = list(known)
+    nearest = get_close_matches(word, choices, n=1)
+    return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(choices)}."
+
+
+def explain(error: "ValidationError") -> str:
+    """A validation error on one line, each problem with its place."""
+    problems = []
+    for problem in error.errors()[:3]:
+        place = ".".join(str(part) for part in problem["loc"])
+        message = problem["msg"].removeprefix("Value error, ")
+        problems.append(f"{place}: {message}" if place else message)
+    return "; ".join(problems)

@@ -1,0 +1,106 @@
+"""Reading files as people save them, and writing files that appear whole or not at all."""
+
+import json
+import re
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from .errors import InputError, explain
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """Yield a hidden sibling to write; it takes the place of `path` only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic_path(path) as draft:
+        # A file name that isn't valid Unicode becomes an escape, which JSON reads back.
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+
+
+def write_rows(path: Path, rows: Iterable[BaseModel]) -> None:
+    write_text(path, "".join(json.dumps(row.model_dump(), ensure_ascii=False) + "\n" for row in rows))
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
+    try:
+        data = path.read_bytes()
+        return data.decode(json.detect_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not Unicode text (at byte {error.start}). Save it as UTF-8.") from error
+
+
+def read_json(path: Path) -> Any:
+    return _parse_json(read_text(path), path)
+
+
+def read_json_records(path: Path) -> list[Any]:
+    """The items of a JSON list, or the lines of a JSON Lines file, whatever the file is called."""
+    text = read_text(path)
+    if text.lstrip().startswith("["):
+        return _parse_json(text, path)
+    lines = enumerate(text.split("\n"))
+    return [_parse_json(line, path, lines_before) for lines_before, line in lines if line.strip()]
+
+
+def read_rows(path: Path, model: type[Model]) -> list[Model]:
+    """Validated records; a file that isn't there holds none."""
+    records = read_json_records(path) if path.exists() else []
+    return [parse(model, record, f"{path}, record {number}") for number, record in enumerate(records, 1)]
+
+
+def read_yaml(path: Path) -> Any:
+    try:
+        return yaml.safe_load(read_text(path))
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def parse(model: type[Model], data: Any, place: str) -> Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise InputError(f"{place}: {explain(error)}.") from error
+
+
+def natural_key(name: str) -> list[int | str]:
+    """Sorts `frame_2` before `frame_10`."""
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [int(part) if position % 2 else part for position, part in enumerate(parts)]
+
+
+def visible_entries(folder: Path) -> list[Path]:
+    """A folder's entries in natural order, without the litter that file managers leave."""
+    entries = (p for p in folder.iterdir() if not p.name.startswith(".") and p.name != "__MACOSX")
+    return sorted(entries, key=lambda path: (natural_key(path.name), path.name))
+
+
+def _parse_json(text: str, path: Path, lines_before: int = 0) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        line = lines_before + error.lineno
+        raise InputError(f"{path}, line {line} is not valid JSON: {error.msg}.") from error

@@ -1,0 +1,43 @@
+"""Telling videos and folders of frames from other files."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from ..files import visible_entries
+
+VIDEO_SUFFIXES = (
+    *(".mp4", ".mov", ".mkv", ".webm", ".avi", ".m4v", ".gif", ".ts", ".mts", ".m2ts"),
+    *(".mpg", ".mpeg", ".flv", ".wmv", ".ogv", ".3gp", ".mxf", ".y4m"),
+)
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
+
+
+def frame_files(folder: Path) -> list[Path]:
+    return [path for path in visible_entries(folder) if path.suffix.lower() in IMAGE_SUFFIXES]
+
+
+def is_frame_folder(path: Path) -> bool:
+    """Several images and no video. Thumbnails that lie beside videos are not frames."""
+    if not path.is_dir():
+        return False
+    has_video = any(entry.suffix.lower() in VIDEO_SUFFIXES for entry in visible_entries(path))
+    return not has_video and len(frame_files(path)) > 1
+
+
+def find_videos(folder: Path, skip: Collection[Path] = ()) -> Iterator[Path]:
+    """Every video and folder of frames below `folder`, in natural order, except in the `skip` folders."""
+    visited = {path.resolve() for path in skip}
+
+    def walk(current: Path) -> Iterator[Path]:
+        if current.resolve() in visited:
+            return
+        visited.add(current.resolve())
+        if is_frame_folder(current):
+            yield current
+        for entry in visible_entries(current):
+            if entry.is_dir():
+                yield from walk(entry)
+            elif entry.suffix.lower() in VIDEO_SUFFIXES:
+                yield entry
+
+    return walk(folder)

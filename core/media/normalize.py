@@ -1,0 +1,104 @@
+"""Bringing decoded frames to one form: progressive, upright, 8-bit, standard range, of one size."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+
+import av
+import numpy as np
+from av.filter import Graph
+from av.sidedata.sidedata import Type as SideData
+from av.video.reformatter import ColorRange
+
+from .frame import PLANAR_FORMATS, Size
+
+Filters = list[tuple[str, str | None]]
+
+_HDR_TRANSFERS = (16, 18)  # PQ and HLG
+_TONE_MAP = "out_transfer=bt709:out_primaries=bt709:out_color_matrix=bt709:out_range=tv:intent=perceptual"
+# The signs of a display matrix's four rotation terms, and the filters that apply it.
+_ORIENTATIONS: dict[tuple[int, ...], Filters] = {
+    (0, 1, -1, 0): [("transpose", "clock")],
+    (0, -1, 1, 0): [("transpose", "cclock")],
+    (0, 1, 1, 0): [("transpose", "cclock_flip")],
+    (0, -1, -1, 0): [("transpose", "clock_flip")],
+    (-1, 0, 0, -1): [("hflip", None), ("vflip", None)],
+    (-1, 0, 0, 1): [("hflip", None)],
+    (1, 0, 0, -1): [("vflip", None)],
+}
+
+
+class Normalizer:
+    """Set up from a video's first frame. Frames that need nothing pass through untouched."""
+
+    def __init__(self, first: av.VideoFrame, threads: int) -> None:
+        self._turn = _orientation(first)
+        self._stored_size = (first.width, first.height)
+        self._threads = threads
+        self.transposed = any(name == "transpose" for name, _ in self._turn)
+        self.size: Size = (first.height, first.width) if self.transposed else self._stored_size
+        self.changed_frames = bool(self._filters(first, first.interlaced_frame))
+
+    def __call__(self, frames: Iterable[av.VideoFrame]) -> Iterator[av.VideoFrame]:
+        graph, current, interlaced = None, None, False
+        for frame in frames:
+            interlaced = interlaced or frame.interlaced_frame
+            form = (frame.width, frame.height, frame.format.name, frame.color_trc, interlaced)
+            if form != current:
+                yield from _through(graph, None)
+                graph, current = self._graph(frame, interlaced), form
+            yield from _through(graph, frame)
+        yield from _through(graph, None)
+
+    def _filters(self, frame: av.VideoFrame, interlaced: bool) -> Filters:
+        filters: Filters = [("bwdif", "mode=send_frame:deint=interlaced")] if interlaced else []
+        if (frame.width, frame.height) != self._stored_size:
+            filters.append(("scale", "{}:{}".format(*self._stored_size)))
+        if frame.color_trc in _HDR_TRANSFERS:
+            filters += [("scale", _TONE_MAP), ("format", "yuv420p")]
+        elif frame.format.is_rgb or frame.format.has_palette:
+            filters += [] if frame.format.name == "rgb24" else [("format", "rgb24")]
+        elif frame.format.name not in PLANAR_FORMATS:
+            filters += [("scale", "out_range=tv"), ("format", "yuv420p")]
+        # `vflip` only negates the stride, which array views can't follow.
+        return filters + self._turn + ([("copy", None)] if ("vflip", None) in self._turn else [])
+
+    def _graph(self, frame: av.VideoFrame, interlaced: bool) -> Graph | None:
+        if not (filters := self._filters(frame, interlaced)):
+            return None
+        self.changed_frames = True
+        graph = Graph()
+        graph.threads = self._threads
+        source = graph.add(
+            "buffer",
+            video_size=f"{frame.width}x{frame.height}",
+            pix_fmt=frame.format.name,
+            time_base=str(frame.time_base or Fraction(1, 1000)),
+            pixel_aspect="1/1",
+            colorspace=str(frame.colorspace),
+            range=str(int(ColorRange(frame.color_range))),
+        )
+        graph.link_nodes(source, *(graph.add(*each) for each in filters), graph.add("buffersink"))
+        graph.configure()
+        return graph
+
+
+def _orientation(frame: av.VideoFrame) -> Filters:
+    matrix = frame.side_data.get(SideData.DISPLAYMATRIX)
+    if matrix is None:
+        return []
+    terms = np.frombuffer(bytes(matrix), np.int32)[[0, 1, 3, 4]].astype(float)
+    signs = np.sign(terms) * (np.abs(terms) > np.abs(terms).max() / 100)
+    return _ORIENTATIONS.get(tuple(int(sign) for sign in signs), [])
+
+
+def _through(graph: Graph | None, frame: av.VideoFrame | None) -> Iterator[av.VideoFrame]:
+    """Push a frame, or None to flush, and yield whatever is ready."""
+    if graph is None:
+        yield from [frame] if frame else []
+        return
+    graph.vpush(frame)
+    while True:
+        try:
+            yield graph.vpull()
+        except (av.BlockingIOError, av.EOFError):
+            return

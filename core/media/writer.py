@@ -1,0 +1,100 @@
+"""Writing H.264 MP4 files that browsers play. No metadata or audio of the source comes along."""
+
+import os
+from contextlib import ExitStack
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Self
+
+import av
+import numpy as np
+from av.container import OutputContainer
+from av.video.reformatter import ColorRange, VideoReformatter
+
+from ..files import atomic_path
+from ..records import Box
+from ..worker import heartbeat
+from .frame import Frame
+from .reader import main_stream, open_container
+
+VISUALLY_LOSSLESS_CRF = 16
+# Readers that ignore colour tags assume BT.601, so it is the one matrix that all of them get right.
+_BT601 = 6
+
+
+class VideoWriter:
+    """Encodes frames at a constant rate. The file appears only when the block ends without an error."""
+
+    def __init__(self, path: Path, fps: Fraction | float, crf: int = VISUALLY_LOSSLESS_CRF) -> None:
+        self._resources = ExitStack()
+        self._container = self._resources.enter_context(
+            _mp4(self._resources.enter_context(atomic_path(path)))
+        )
+        self._rate = Fraction(fps).limit_denominator(1001)
+        self._stream = self._container.add_stream("libx264", rate=self._rate)
+        self._stream.options = {"crf": str(crf), "preset": "superfast"}
+        self._stream.thread_count = int(os.environ.get("IVEKIT_THREADS", 0))
+        self._converter = VideoReformatter()
+        self.frames = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: Any) -> None:
+        if failure[0] is not None:
+            self._resources.__exit__(*failure)
+            return
+        with self._resources:
+            self._container.mux(self._stream.encode(None))
+
+    def write(self, image: np.ndarray) -> None:
+        """Add an RGB array. An odd last row or column is dropped."""
+        even = np.ascontiguousarray(image[: image.shape[0] & ~1, : image.shape[1] & ~1])
+        frame = self._converter.reformat(
+            av.VideoFrame.from_ndarray(even, format="rgb24"),
+            format="yuv420p",
+            dst_colorspace="ITU601",
+            dst_color_range=ColorRange.MPEG,
+            threads=1,
+        )
+        frame.colorspace = _BT601
+        self._encode(frame)
+
+    def write_frame(self, frame: Frame, crop: Box) -> None:
+        """Add part of a decoded frame, without a trip through RGB where the source allows it."""
+        if frame.raw.format.name != "yuv420p" or frame.full_range or frame.pixel_aspect != 1:
+            self.write(frame.rgb(crop=crop))
+            return
+        luma, blue, red = frame.planes()
+        half = np.s_[crop.y // 2 : crop.bottom // 2, crop.x // 2 : crop.right // 2]
+        planes = [luma[crop.y : crop.bottom, crop.x : crop.right], blue[half], red[half]]
+        packed = np.concatenate(planes, axis=None).reshape(-1, crop.width)
+        cut = av.VideoFrame.from_numpy_buffer(packed, format="yuv420p")
+        for tag in ("colorspace", "color_range", "color_primaries", "color_trc"):
+            setattr(cut, tag, getattr(frame.raw, tag))
+        self._encode(cut)
+
+    def _encode(self, frame: av.VideoFrame) -> None:
+        if self.frames == 0:
+            self._stream.width, self._stream.height = frame.width, frame.height
+            for tag in ("colorspace", "color_range", "color_primaries", "color_trc"):
+                setattr(self._stream.codec_context, tag, getattr(frame, tag))
+        frame.pts, frame.time_base = self.frames, 1 / self._rate
+        self._container.mux(self._stream.encode(frame))
+        self.frames += 1
+
+
+def remux(source: Path, path: Path) -> None:
+    """Copy the video stream into an MP4 without re-encoding it."""
+    with open_container(source) as stored, atomic_path(path) as draft, _mp4(draft) as container:
+        original = main_stream(stored)
+        stream = container.add_stream_from_template(original)
+        for packet in stored.demux(original):
+            heartbeat()
+            if packet.size:
+                packet.stream = stream
+                container.mux(packet)
+
+
+def _mp4(path: Path) -> OutputContainer:
+    return av.open(f"file:{path}", "w", format="mp4", container_options={"movflags": "+faststart"})

@@ -1,0 +1,33 @@
+"""What a chat model's back end must do. `Chat` adds caching and everything else that they share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ..cache import Cache
+from .requests import Outcome, Request
+from .settings import ModelSettings
+
+
+class Provider(ABC):
+    """Construction is cheap, and raises `ModelError` for a model that can't be used."""
+
+    capable: bool = True
+    """Whether it can write freely. A small model is asked short, closed questions instead."""
+
+    concurrency: int = 1
+
+    def __init__(self, settings: ModelSettings, cache: Cache) -> None:
+        self.settings = settings
+        self.cache = cache
+
+    @abstractmethod
+    def identity(self) -> dict[str, Any]:
+        """Everything besides the request that decides a reply. It keys the cache and is recorded in runs."""
+
+    @abstractmethod
+    def complete(self, requests: Sequence[Request]) -> Iterator[tuple[int, Outcome]]:
+        """Yield each request's position with its outcome, as soon as it is known."""
+
+    def close(self) -> None:  # noqa: B027
+        """Release whatever the provider holds."""

@@ -1,0 +1,75 @@
+"""What is asked of a chat model, and what comes back."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from pydantic import BaseModel
+
+from ..errors import IvekitError
+
+Schema = TypeVar("Schema", bound=BaseModel)
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    pixels: np.ndarray
+    """Height × width × 3, RGB."""
+
+
+@dataclass(frozen=True)
+class Video:
+    """A file or a folder of frames. `frames` overrides how many the model's settings would sample."""
+
+    path: Path
+    frames: int | None = None
+
+
+Part = str | Image | Video
+
+
+@dataclass(frozen=True)
+class Request:
+    """Asks for one of `choices`, an instance of `schema`, or, with neither, free text.
+
+    Put media first and the question last: a local model then encodes the media once for all questions.
+    `seed` tells repeats of one request apart.
+    """
+
+    parts: tuple[Part, ...]
+    system: str | None = None
+    choices: tuple[str, ...] | None = None
+    schema: type[BaseModel] | None = None
+    max_tokens: int = 1024
+    temperature: float = 0.0
+    seed: int = 0
+
+
+class Reply(BaseModel):
+    """`text` is the chosen option for a choice, and valid JSON for a schema."""
+
+    text: str
+    probabilities: dict[str, float] | None = None
+    sampling: list[dict[str, Any]] = []
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    def parsed(self, schema: type[Schema]) -> Schema:
+        return schema.model_validate_json(self.text)
+
+    def probability(self, choice: str) -> float:
+        """From token probabilities where the model gives them, and otherwise 0 or 1."""
+        return self.probabilities[choice] if self.probabilities else float(self.text == choice)
+
+
+class RequestFailed(IvekitError):
+    """One request has no usable reply. The run goes on, and a rerun asks again."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(f"{reason}: {detail}")
+        self.reason = reason
+        self.detail = detail
+
+
+Outcome = Reply | RequestFailed

@@ -1,0 +1,94 @@
+"""Finding a model's files, on the Hub or in a folder, without loading it."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..cache import Cache, fingerprint
+from ..errors import ModelError
+from ..files import visible_entries
+from ..progress import announce
+
+MODELS_FOLDER_VARIABLE = "IVEKIT_MODELS"
+_FILE_PATTERNS = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+
+
+@dataclass(frozen=True)
+class Weights:
+    name: str
+    folder: Path
+    revision: str
+
+    @property
+    def size(self) -> int:
+        return sum(path.stat().st_size for path in self.folder.glob("*.safetensors"))
+
+
+def find_weights(name: str) -> Weights | None:
+    """The model's files if they are whole and on this machine. Never uses the network.
+
+    `name` is a folder or `owner/name[@revision]`, which is looked for below `IVEKIT_MODELS` first.
+    """
+    own = os.environ.get(MODELS_FOLDER_VARIABLE)
+    for folder in [Path(name).expanduser(), *([Path(own) / name] if own else [])]:
+        if folder.is_dir():
+            if problem := _problem(folder):
+                raise ModelError(f"The model folder {folder} can't be loaded: {problem}.")
+            files = [path for path in visible_entries(folder) if path.is_file()]
+            return Weights(name, folder, fingerprint([Cache().content_hash(path) for path in files])[:40])
+    return _cached_snapshot(name)
+
+
+def require_weights(name: str) -> Weights:
+    """The model's files, downloaded if need be."""
+    if weights := find_weights(name):
+        return weights
+    from huggingface_hub import snapshot_download
+
+    repo, _, revision = name.partition("@")
+    announce(f"Downloading {name}")
+    try:
+        snapshot = snapshot_download(repo, revision=revision or None, allow_patterns=_FILE_PATTERNS)
+    except Exception as error:
+        cause = str(error).strip().splitlines()[0] if str(error).strip() else type(error).__name__
+        raise ModelError(
+            f"The model '{name}' is no folder here, and can't be downloaded ({cause}). "
+            "Check its name and your connection, and log in with `hf auth login` if it is gated."
+        ) from error
+    if problem := _problem(folder := Path(str(snapshot))):
+        raise ModelError(f"The model '{name}' can't be loaded: {problem}. Its files are in {folder}.")
+    return Weights(name, folder, folder.name)
+
+
+def _cached_snapshot(name: str) -> Weights | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    repo, _, revision = name.partition("@")
+    try:
+        config = try_to_load_from_cache(repo, "config.json", revision=revision or None)
+    except ValueError as error:
+        raise ModelError(
+            f"The model '{name}' is neither a folder nor a Hub id such as owner/name."
+        ) from error
+    if not isinstance(config, str) or _problem(folder := Path(config).parent):
+        return None
+    return Weights(name, folder, folder.name)
+
+
+def _problem(folder: Path) -> str | None:
+    from safetensors import SafetensorError, safe_open
+
+    if not (folder / "config.json").is_file():
+        return "it has no config.json"
+    shards = {path.name for path in folder.glob("*.safetensors")}
+    if not shards:
+        return "it has no .safetensors weights"
+    try:
+        if (index := folder / "model.safetensors.index.json").is_file():
+            shards |= set(json.loads(index.read_bytes())["weight_map"].values())
+        for shard in shards:
+            safe_open(folder / shard, "numpy")
+    except (SafetensorError, OSError, ValueError, KeyError):
+        return "its weights are incomplete or damaged"
+    return None

@@ -1,0 +1,172 @@
+"""The records that flow between stages, exactly as they are stored."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+QuestionType = Literal["Single-TF", "AB-MCQ", "Dual-TF", "Score-MCQ"]
+SubjectKind = Literal["person", "animal", "vehicle", "object", "plant"]
+
+
+class Record(BaseModel):
+    """Keeps fields that it doesn't know, so that other people's data survives a round trip."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class Box(BaseModel):
+    """A rectangle in pixels."""
+
+    model_config = ConfigDict(frozen=True)
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @classmethod
+    def between(cls, left: int, top: int, right: int, bottom: int) -> "Box":
+        return cls(x=left, y=top, width=max(0, right - left), height=max(0, bottom - top))
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    def overlap(self, other: "Box") -> "Box":
+        left, top = max(self.x, other.x), max(self.y, other.y)
+        return Box.between(left, top, min(self.right, other.right), min(self.bottom, other.bottom))
+
+    def union(self, other: "Box") -> "Box":
+        left, top = min(self.x, other.x), min(self.y, other.y)
+        return Box.between(left, top, max(self.right, other.right), max(self.bottom, other.bottom))
+
+    def even(self) -> "Box":
+        """The largest box inside this one with even corners, as 4:2:0 video needs."""
+        return Box.between(self.x + self.x % 2, self.y + self.y % 2, self.right & ~1, self.bottom & ~1)
+
+
+class Overlay(Record):
+    """Burned-in text or a logo: where and when it shows in the source, and what was done about it."""
+
+    kind: Literal["subtitle", "corner", "title"]
+    band: Box
+    start_frame: int
+    end_frame: int
+    action: Literal["in_border", "cropped", "trimmed", "rejected"] | None = None
+
+
+class Subject(Record):
+    name: str = Field(description="A singular noun, such as 'dog'")
+    kind: SubjectKind
+    count: int | None = Field(default=None, description="Null when they can't be counted")
+    color: str | None = None
+    action: str | None = Field(default=None, description="An -ing phrase, such as 'running'")
+
+
+class Caption(Record):
+    summary: str
+    subjects: list[Subject] = []
+    background: str = ""
+    actions: list[str] = []
+    atmosphere: str = ""
+    style: str = ""
+    camera: str = ""
+    written_by: str = ""
+
+
+class Clip(Record):
+    """A candidate clip, or a file that couldn't be read: one row of `clips.jsonl`."""
+
+    id: str
+    source: str
+    source_hash: str | None = None
+    start_frame: int = 0
+    end_frame: int = 0
+    crop: Box | None = None
+    status: Literal["kept", "rejected", "failed"] = "kept"
+    reason: str | None = None
+    detail: str | None = None
+    split: str | None = None
+    path: str | None = None
+    width: int = 0
+    height: int = 0
+    frames: int = 0
+    fps: float = 0.0
+    measures: dict[str, float] = {}
+    overlays: list[Overlay] = []
+    camera_motion: str | None = None
+    tags: dict[str, str] = {}
+    caption: Caption | None = None
+    source_id: str | None = None
+    license: str | None = None
+    url: str | None = None
+    attribution: str | None = None
+
+    def reject(self, reason: str, detail: str) -> None:
+        self.status, self.reason, self.detail = "rejected", reason, detail
+
+    def fail(self, reason: str, detail: str) -> None:
+        """Our side failed, so a rerun tries again."""
+        self.status, self.reason, self.detail = "failed", reason, detail
+
+
+class Instruction(Record):
+    text: str
+    category: str | None = None
+    subcategory: str | None = None
+    operation: str | None = None
+    target: str | None = None
+    count: int | None = None
+    region: str | None = None
+    before: str | None = None
+    after: str | None = None
+
+
+class Question(Record):
+    """A question in CoinVE-Bench's schema. `metric` is spelled as in its files: `Semantic Accuracy`."""
+
+    id: str
+    type: QuestionType
+    metric: str
+    question: str
+    options: dict[str, str] | None = None
+    expected_answer: str | None = None
+
+
+class QuestionGroup(Record):
+    questions: list[Question]
+
+
+class Case(Record):
+    """An edit to make on a clip: one row of `cases.jsonl`."""
+
+    id: str
+    clip_id: str
+    split: str
+    instructions: list[Instruction] = Field(min_length=1)
+    source_prompt: str | None = None
+    target_prompt: str | None = None
+    target_phrase: str | None = None
+    target_span: str | None = None
+    checklist: list[QuestionGroup] = []
+    written_by: dict[str, str] = {}
+
+    @property
+    def edit_prompt(self) -> str:
+        """All instructions as one prompt."""
+        texts = [instruction.text.strip() for instruction in self.instructions]
+        if len(texts) == 1:
+            return texts[0]
+        return " ".join(text if text.endswith((".", "!", "?")) else f"{text}." for text in texts)
+
+
+def unknown_fields(record: Record) -> dict[str, Any]:
+    return dict(record.model_extra or {})

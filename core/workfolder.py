@@ -1,0 +1,116 @@
+"""The work folder: the clips, cases and recipe of a benchmark in the making."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import yaml
+from filelock import FileLock, Timeout
+
+from .errors import InputError
+from .files import read_json, read_rows, visible_entries, write_json, write_rows, write_text
+from .recipe import Recipe
+from .recipe_loader import Overrides, load_recipe
+from .records import Case, Clip
+
+FORMAT_VERSION = 1
+
+
+def check_format_version(manifest: object, path: Path, supported: int = FORMAT_VERSION) -> None:
+    version = manifest.get("format_version") if isinstance(manifest, dict) else None
+    if not isinstance(version, int):
+        raise InputError(f"{path} has no format_version, so ivekit didn't write it.")
+    if version > supported:
+        raise InputError(f"{path} has format {version}, and this ivekit reads up to {supported}. Upgrade it.")
+
+
+def check_output_folder(folder: Path, marker: str, kind: str) -> None:
+    """Refuse a folder that holds something other than an earlier output of the same kind."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Name a folder for the {kind}.")
+    if folder.is_dir() and not (folder / marker).exists() and visible_entries(folder):
+        raise InputError(
+            f"{folder} is not empty, and holds no {kind} of ivekit's. Name a new or empty folder."
+        )
+
+
+@contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Create the folder, and keep other commands out of it. The lock ends with the process."""
+    lock = FileLock(folder / ".lock", timeout=0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout as error:
+        raise InputError(f"Another ivekit command is working in {folder}. Wait for it to end.") from error
+    except OSError as error:
+        raise InputError(f"Can't write to {folder}: {error.strerror}.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class WorkFolder:
+    MANIFEST = "work.json"
+
+    def __init__(self, root: Path, *, must_exist: bool = True) -> None:
+        self.root = root
+        self._manifest_path = root / self.MANIFEST
+        self._recipe_path = root / "recipe.yaml"
+        self.transcripts = root / "transcripts"
+        if self._manifest_path.exists():
+            check_format_version(self._manifest(), self._manifest_path)
+        elif must_exist:
+            raise InputError(f"{root} is not a work folder. Make one with: ivekit curate VIDEOS -o {root}")
+        else:
+            check_output_folder(root, self.MANIFEST, "work")
+
+    def recipe(self, named: str | Path | None = None, overrides: Overrides = ()) -> Recipe:
+        """The named recipe, or else the remembered one, with the overrides applied."""
+        return load_recipe(
+            named or (self._recipe_path if self._recipe_path.exists() else "default"), overrides
+        )
+
+    def remember(self, recipe: Recipe) -> None:
+        write_json(self._manifest_path, self._manifest())
+        data = recipe.model_dump(mode="json")
+        data["models"] = recipe.models.model_dump(mode="json", exclude_defaults=True)
+        # A split that is merely absent would come back from the default recipe.
+        data["splits"] = dict.fromkeys(load_recipe().splits) | data["splits"]
+        write_text(self._recipe_path, yaml.safe_dump(data, sort_keys=False, allow_unicode=True))
+
+    def clips(self) -> list[Clip]:
+        return read_rows(self.root / "clips.jsonl", Clip)
+
+    def save_clips(self, clips: Iterable[Clip]) -> None:
+        write_rows(self.root / "clips.jsonl", clips)
+
+    def cases(self) -> list[Case]:
+        return read_rows(self.root / "cases.jsonl", Case)
+
+    def save_cases(self, cases: Iterable[Case]) -> None:
+        write_rows(self.root / "cases.jsonl", cases)
+
+    def video(self, clip: Clip) -> Path:
+        if clip.path is None or not (path := self.root / clip.path).is_file():
+            raise InputError(f"The video of clip {clip.id} is gone from {self.root}. Run curate again.")
+        return path
+
+    def claim_case_ids(self, splits: Iterable[str]) -> list[str]:
+        """A new id for each entry. The count is saved, so the id of a deleted case never returns."""
+        manifest = self._manifest()
+        last: dict[str, int] = manifest.setdefault("last_case_numbers", {})
+        for case in self.cases():
+            if (number := case.id.rpartition("_")[2]).isdecimal():
+                last[case.split] = max(last.get(case.split, 0), int(number))
+        ids = []
+        for split in splits:
+            last[split] = last.get(split, 0) + 1
+            ids.append(f"{split}_{last[split]:04d}")
+        write_json(self._manifest_path, manifest)
+        return ids
+
+    def _manifest(self) -> dict:
+        exists = self._manifest_path.exists()
+        return read_json(self._manifest_path) if exists else {"format_version": FORMAT_VERSION}

@@ -1,0 +1,1 @@
+"""Made-up videos, fake models and stand-in servers."""
