@@ -2,20 +2,37 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from threading import Lock, RLock
 from typing import Any, Self, TypeVar
 
+from pydantic import ValidationError
+
 from ..cache import Cache, fingerprint
+from ..progress import announce
+from .absent import AbsentProvider
+from .estimate import rough_tokens
 from .ledger import Ledger
 from .local import LocalProvider
 from .provider import Provider
 from .requests import Image, Outcome, Part, Reply, Request, RequestFailed, Video
 from .settings import ModelSettings
+from .threads import ThreadPool
+from .transcripts import Transcripts
+from .weights import find_weights
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-PROVIDERS: dict[str, Callable[[ModelSettings, Cache], Provider]] = {"local": LocalProvider}
+PROVIDERS: dict[str, Callable[[ModelSettings, Cache], Provider]] = {
+    "local": LocalProvider,
+}
+
+# Local roles share one loaded network, and a hosted role's threads may call them.
+_LOCAL_TURN = RLock()
 
 
 class Chat:
@@ -31,15 +48,39 @@ class Chat:
         self.settings = settings
         self.ledger = ledger or Ledger()
         self._cache = cache
-        self._provider = PROVIDERS[settings.provider](settings, cache)
+        absent = self.ledger.dry_run and settings.provider == "local" and not find_weights(settings.model)
+        self._provider = (AbsentProvider if absent else PROVIDERS[settings.provider])(settings, cache)
+        if self.ledger.can_send:
+            self._provider.open(self.ledger)
         self.identity = self._provider.identity()
         self.capable = self._provider.capable if settings.capable is None else settings.capable
+        keeps_transcripts = transcripts is not None and not self.ledger.dry_run
+        self._transcripts = (
+            Transcripts(transcripts, settings.name) if transcripts and keeps_transcripts else None
+        )
+        self._senders = ThreadPool(self._provider.concurrency or 1)
+        self._pools = [self._senders]
+        self._under_way: dict[str, Future[Outcome]] = {}
+        self._planned: set[str] = set()
+        self._lock = Lock()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._provider.close()
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        """Replies that are on their way have been paid for, so they are awaited and saved."""
+        self._provider.interrupt()
+        for pool in self._pools:
+            pool.stop()
+        try:
+            with self._lock:
+                awaited = any(future.running() for future in self._under_way.values())
+            if awaited and failure is KeyboardInterrupt:
+                announce("Saving the replies that are on their way. Press Ctrl-C again to drop them.")
+            for pool in self._pools:
+                pool.join()
+        finally:
+            self._provider.close()
 
     def ask(self, request: Request) -> Reply:
         """Raises `RequestFailed`."""
@@ -59,16 +100,19 @@ class Chat:
         keys = [self._key(request) for request in requests]
         outcomes: dict[str, Outcome] = {}
         unsent: dict[str, Request] = {}
-        for key, request in zip(keys, requests, strict=True):
-            if (stored := self._cache.get("replies", key)) is not None:
-                outcomes[key] = Reply.model_validate(stored)
+        for key, request in dict(zip(keys, requests, strict=True)).items():
+            if reply := self._recall(key, request):
+                outcomes[key] = reply
+            elif self.ledger.dry_run:
+                outcomes[key] = self._plan(key, request)
             else:
                 unsent[key] = request
-        unsent_keys = list(unsent)
-        for position, outcome in self._provider.complete(list(unsent.values())) if unsent else ():
-            outcomes[unsent_keys[position]] = outcome
-            if isinstance(outcome, Reply):
-                self._cache.put("replies", unsent_keys[position], outcome)
+        if unsent and self._provider.concurrency:
+            futures = {key: self._start(key, request) for key, request in unsent.items()}
+            outcomes |= {key: future.result() for key, future in futures.items()}
+        elif unsent:
+            with _LOCAL_TURN:
+                outcomes |= self._send(unsent)
         return [outcomes[key] for key in keys]
 
     def map(
@@ -78,11 +122,90 @@ class Chat:
 
         Results come in the order they finish. `function` may run in other threads.
         """
-        for item in items:
+
+        def attempt(item: Item) -> tuple[Item, Result | RequestFailed]:
             try:
-                yield item, function(item)
+                return item, function(item)
             except RequestFailed as failure:
-                yield item, failure
+                return item, failure
+
+        if not (width := self._provider.concurrency) or self.ledger.dry_run:
+            yield from map(attempt, items)
+            return
+        self._pools.append(pool := ThreadPool(width))
+        waiting, running = iter(items), set()
+        try:
+            while True:
+                more = islice(waiting, 2 * width - len(running))
+                running |= {pool.submit(partial(attempt, item)) for item in more}
+                if not running:
+                    return
+                done, running = wait(running, return_when=FIRST_COMPLETED)
+                # An error that stops the run comes last, after the results that the caller can still keep.
+                for future in sorted(done, key=lambda future: future.exception() is not None):
+                    yield future.result()
+        finally:
+            pool.stop()
+
+    def _recall(self, key: str, request: Request) -> Reply | None:
+        try:
+            reply = Reply.model_validate(self._cache.get("replies", key))
+            if request.schema:
+                reply.parsed(request.schema)  # A validator may have grown stricter since.
+        except ValidationError:
+            return None
+        self.ledger.count(self.settings, cached=1)
+        if self._transcripts:
+            self._transcripts.record(key, request, reply, cached=True)
+        return reply
+
+    def _plan(self, key: str, request: Request) -> RequestFailed:
+        with self._lock:
+            if key not in self._planned:
+                self._planned.add(key)
+                self.ledger.count(self.settings, requests=1)
+                self.ledger.spend(self.settings, *rough_tokens(self.settings, request))
+        return RequestFailed("dry_run", "a dry run sends nothing")
+
+    def _start(self, key: str, request: Request) -> Future[Outcome]:
+        """Threads that ask the same thing at once share one request."""
+
+        def send() -> Outcome:
+            try:
+                return self._recall(key, request) or self._send({key: request})[key]
+            finally:
+                with self._lock:
+                    del self._under_way[key]
+
+        with self._lock:
+            if key not in self._under_way:
+                self._under_way[key] = self._senders.submit(send)
+            return self._under_way[key]
+
+    def _send(self, requests: dict[str, Request]) -> dict[str, Outcome]:
+        """Each outcome is saved by the thread that receives it, so an interrupted caller loses none."""
+        outcomes: dict[str, Outcome] = {}
+        for key in requests:
+            try:
+                self.ledger.admit(self.settings)
+            except RequestFailed as failure:
+                outcomes[key] = failure
+        keys = [key for key in requests if key not in outcomes]
+        for position, outcome in self._provider.complete([requests[key] for key in keys]) if keys else ():
+            outcomes[keys[position]] = self._settle(keys[position], requests[keys[position]], outcome)
+        return outcomes
+
+    def _settle(self, key: str, request: Request, outcome: Outcome) -> Outcome:
+        paid = outcome.exchanges or ([outcome] if isinstance(outcome, Reply) else [])
+        for each in paid:
+            self.ledger.spend(self.settings, each.input_tokens, each.output_tokens)
+        if isinstance(outcome, Reply):
+            self._cache.put("replies", key, outcome)
+        elif outcome.reason != "max_requests":
+            self.ledger.count(self.settings, failed=1)
+        if self._transcripts:
+            self._transcripts.record(key, request, outcome)
+        return outcome
 
     def _key(self, request: Request) -> str:
         schema = request.schema and request.schema.model_json_schema()

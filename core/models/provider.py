@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..cache import Cache
+from .ledger import Ledger
 from .requests import Outcome, Request
 from .settings import ModelSettings
 
@@ -15,7 +16,8 @@ class Provider(ABC):
     capable: bool = True
     """Whether it can write freely. A small model is asked short, closed questions instead."""
 
-    concurrency: int = 1
+    concurrency: int | None = None
+    """How many threads may call `complete`, each with one request. None: one caller, with a whole batch."""
 
     def __init__(self, settings: ModelSettings, cache: Cache) -> None:
         self.settings = settings
@@ -28,6 +30,12 @@ class Provider(ABC):
     @abstractmethod
     def complete(self, requests: Sequence[Request]) -> Iterator[tuple[int, Outcome]]:
         """Yield each request's position with its outcome, as soon as it is known."""
+
+    def open(self, ledger: Ledger) -> None:  # noqa: B027
+        """Called first if requests may be sent. Raises `ModelError` for what only sending needs: a key."""
+
+    def interrupt(self) -> None:  # noqa: B027
+        """Start nothing new. Replies that are on their way still arrive."""
 
     def close(self) -> None:  # noqa: B027
         """Release whatever the provider holds."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ..errors import IvekitError
 
@@ -46,6 +46,16 @@ class Request:
     seed: int = 0
 
 
+@dataclass(frozen=True)
+class Exchange:
+    """One step on the way to an outcome: a reply as it came, an error, or a correction that was sent."""
+
+    title: str
+    text: str
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
 class Reply(BaseModel):
     """`text` is the chosen option for a choice, and valid JSON for a schema."""
 
@@ -54,6 +64,7 @@ class Reply(BaseModel):
     sampling: list[dict[str, Any]] = []
     input_tokens: int = 0
     output_tokens: int = 0
+    exchanges: list[Exchange] = Field([], exclude=True, repr=False)
 
     def parsed(self, schema: type[Schema]) -> Schema:
         return schema.model_validate_json(self.text)
@@ -67,9 +78,13 @@ class RequestFailed(IvekitError):
     """One request has no usable reply. The run goes on, and a rerun asks again."""
 
     def __init__(self, reason: str, detail: str) -> None:
-        super().__init__(f"{reason}: {detail}")
+        super().__init__(reason, detail)
         self.reason = reason
         self.detail = detail
+        self.exchanges: list[Exchange] = []
+
+    def __str__(self) -> str:
+        return f"{self.reason}: {self.detail}"
 
 
 Outcome = Reply | RequestFailed

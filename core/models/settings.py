@@ -1,26 +1,48 @@
 """How one role (captioner, writer or judge) reaches its chat model."""
 
-from typing import Literal
+import re
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, PositiveInt, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+)
 
 PROVIDERS = ("local", "openai", "gemini")
 
 
 class ModelSettings(BaseModel):
-    """A setting left as None is chosen by the provider."""
+    """A setting left as None is chosen by the provider. docs/models.md describes each."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, allow_inf_nan=False)
 
     name: str
-    base_url: str | None = None
-    api_key_env: str | None = None
     vision: bool = True
     capable: bool | None = None
     frames: PositiveInt | None = None
     frame_side: PositiveInt = 512
+    input_price: NonNegativeFloat | None = None
+    output_price: NonNegativeFloat | None = None
+
     device: str | None = None
     dtype: Literal["float32", "float16", "bfloat16"] | None = None
+
+    base_url: str | None = None
+    api_key_env: str | None = None
+    video: Literal["frames", "file"] | None = None
+    fps: PositiveFloat | None = None
+    concurrency: PositiveInt = 8
+    timeout: PositiveFloat = 300
+    retries: NonNegativeInt = 5
+    thinking_tokens: NonNegativeInt | None = None
+    options: dict[str, Any] | None = None
 
     @field_validator("name")
     @classmethod
@@ -28,7 +50,29 @@ class ModelSettings(BaseModel):
         provider, _, model = name.partition("/")
         if provider not in PROVIDERS or not model:
             raise ValueError(f"'{name}' must be local/<hub id or folder>, openai/<name> or gemini/<name>")
-        return name
+        return anchored(name, Path())
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_a_plain_url(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("it must be a URL such as http://localhost:8000/v1")
+        if "@" in parts.netloc or parts.query:
+            raise ValueError(
+                "a URL is saved with the results, so it can't hold a password or a query; "
+                "put the key in a variable, and name that in api_key_env"
+            )
+        return url.rstrip("/")
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _is_not_the_key_itself(cls, variable: str | None) -> str | None:
+        if variable is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", variable):
+            raise ValueError("give the variable's name in capitals, such as ARK_API_KEY, not the key itself")
+        return variable
 
     @property
     def provider(self) -> str:
@@ -37,3 +81,11 @@ class ModelSettings(BaseModel):
     @property
     def model(self) -> str:
         return self.name.partition("/")[2]
+
+
+def anchored(name: str, base: Path) -> str:
+    """A model name in which a folder relative to `base` is absolute, so that it holds from any directory."""
+    provider, _, model = name.partition("/")
+    if provider == "local" and (folder := base / Path(model).expanduser()).is_dir():
+        return f"local/{folder.absolute()}"
+    return name
