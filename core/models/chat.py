@@ -15,8 +15,10 @@ from ..cache import Cache, fingerprint
 from ..progress import announce
 from .absent import AbsentProvider
 from .estimate import rough_tokens
+from .gemini import GeminiProvider
 from .ledger import Ledger
 from .local import LocalProvider
+from .openai import OpenAIProvider
 from .provider import Provider
 from .requests import Image, Outcome, Part, Reply, Request, RequestFailed, Video
 from .settings import ModelSettings
@@ -29,6 +31,8 @@ Result = TypeVar("Result")
 
 PROVIDERS: dict[str, Callable[[ModelSettings, Cache], Provider]] = {
     "local": LocalProvider,
+    "openai": OpenAIProvider,
+    "gemini": GeminiProvider,
 }
 
 # Local roles share one loaded network, and a hosted role's threads may call them.

@@ -15,7 +15,7 @@ _USED_SHARE_OF_LIMIT = 0.25
 
 
 def video_tokens(settings: ModelSettings, frames: int | None = None) -> int:
-    by_rate = settings.fps and round(settings.fps * _TYPICAL_SECONDS)
+    by_rate = round((settings.fps or 0) * _TYPICAL_SECONDS)
     return (frames or by_rate or settings.frames or HOSTED_FRAMES) * _IMAGE_TOKENS
 
 

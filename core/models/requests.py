@@ -64,7 +64,7 @@ class Reply(BaseModel):
     sampling: list[dict[str, Any]] = []
     input_tokens: int = 0
     output_tokens: int = 0
-    exchanges: list[Exchange] = Field([], exclude=True, repr=False)
+    exchanges: list[Exchange] = Field(default=[], exclude=True, repr=False)
 
     def parsed(self, schema: type[Schema]) -> Schema:
         return schema.model_validate_json(self.text)

@@ -40,7 +40,8 @@ class ModelSettings(BaseModel):
     fps: PositiveFloat | None = None
     concurrency: PositiveInt = 8
     timeout: PositiveFloat = 300
-    retries: NonNegativeInt = 5
+    retries: NonNegativeInt = 6
+    retry_delay: PositiveFloat = 1
     thinking_tokens: NonNegativeInt | None = None
     options: dict[str, Any] | None = None
 
