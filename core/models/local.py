@@ -1,5 +1,6 @@
 """Chat models that run in this process, through transformers."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -8,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..cache import Cache
+from ..cache import Cache, fingerprint
 from ..errors import ModelError
 from ..media import Sample, fit_within, sample_frames
 from ..media.frame import resize
+from .calibration import Scorer, calibrated, is_yes_or_no, measure_yes_lean
 from .provider import Provider
 from .requests import Image, Outcome, Part, Reply, Request, RequestFailed, Video
 from .settings import ModelSettings
@@ -20,7 +22,9 @@ from .weights import Weights, require_weights
 if TYPE_CHECKING:
     from .local_engine import Engine, Prompt
 
-_VERSION = 1
+Content = list[str | np.ndarray]
+
+_VERSION = 2
 _CAPABLE_BYTES = 5e9  # About three billion parameters in 16 bits.
 _BATCH = 12
 _SMALL_MODEL_FRAMES, _CAPABLE_MODEL_FRAMES = 2, 8
@@ -58,15 +62,43 @@ class LocalProvider(Provider):
                 batch = positions[start : start + _BATCH]
                 asked = [requests[position] for position in batch]
                 prompt = engine.prompt(system, content, [_split(request.parts)[1] for request in asked])
-                answer = _choose if asked[0].choices else _write
-                for position, outcome in zip(batch, answer(engine, prompt, asked), strict=True):
+                if asked[0].choices:
+                    outcomes = self._choose(engine, prompt, content, asked)
+                else:
+                    outcomes = _write(engine, prompt, asked)
+                for position, outcome in zip(batch, outcomes, strict=True):
                     if isinstance(outcome, Reply):
                         outcome.sampling = sampling
                     yield position, outcome
 
-    def _expand(self, parts: Sequence[Part]) -> tuple[list[str | np.ndarray], list[dict[str, Any]]]:
+    def _choose(
+        self, engine: "Engine", prompt: "Prompt", content: Content, requests: list[Request]
+    ) -> Iterator[Outcome]:
+        system, options = requests[0].system, [request.choices or () for request in requests]
+        score = _scorer(engine, system, content)
+        lean = self._yes_lean(score, system, content) if any(map(is_yes_or_no, options)) else 0.0
+        answers = calibrated(score, [_split(request.parts)[1] for request in requests], options, lean)
+        for choices, shares, tokens in zip(options, answers, prompt.lengths, strict=True):
+            yield Reply(
+                text=choices[shares.argmax()],
+                probabilities=dict(zip(choices, shares.tolist(), strict=True)),
+                input_tokens=tokens,
+                output_tokens=1,
+            )
+
+    def _yes_lean(self, score: Scorer, system: str | None, content: Content) -> float:
+        """Measured once for each set of pictures. The control questions mean nothing without one."""
+        if all(isinstance(item, str) for item in content):
+            return 0.0
+        shown = [it if isinstance(it, str) else hashlib.sha256(it.tobytes()).hexdigest() for it in content]
+        key = fingerprint(self.identity(), system, shown)
+        if (lean := self.cache.get("leans", key)) is None:
+            self.cache.put("leans", key, lean := measure_yes_lean(score))
+        return lean
+
+    def _expand(self, parts: Sequence[Part]) -> tuple[Content, list[dict[str, Any]]]:
         """Videos become frames, with their times for a model that can make use of them."""
-        content: list[str | np.ndarray] = []
+        content: Content = []
         sampling = []
         side = self.settings.frame_side
         for part in parts:
@@ -85,14 +117,15 @@ class LocalProvider(Provider):
         return content, sampling
 
 
-def _choose(engine: "Engine", prompt: "Prompt", requests: list[Request]) -> Iterator[Outcome]:
-    options = [request.choices or () for request in requests]
-    for choices, scores, tokens in zip(options, engine.score(prompt, options), prompt.lengths, strict=True):
-        shares = np.exp(scores - scores.max())
-        probabilities = dict(zip(choices, (shares / shares.sum()).tolist(), strict=True))
-        yield Reply(
-            text=choices[scores.argmax()], probabilities=probabilities, input_tokens=tokens, output_tokens=1
-        )
+def _scorer(engine: "Engine", system: str | None, content: Content) -> Scorer:
+    def score(questions: list[str], options: list[Sequence[str]]) -> list[np.ndarray]:
+        scores = []
+        for start in range(0, len(questions), _BATCH):
+            prompt = engine.prompt(system, content, questions[start : start + _BATCH])
+            scores += engine.score(prompt, options[start : start + _BATCH])
+        return scores
+
+    return score
 
 
 def _write(engine: "Engine", prompt: "Prompt", requests: list[Request]) -> Iterator[Outcome]:
