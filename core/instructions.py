@@ -8,6 +8,7 @@ from jinja2 import FileSystemLoader, StrictUndefined, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 from pydantic_core import to_jsonable_python
 
+from .cache import fingerprint
 from .errors import InputError
 
 
@@ -26,7 +27,13 @@ class Instructions:
             trim_blocks=True,
             lstrip_blocks=True,
         )
+        self._shipped = shipped
         self._environment.filters["data"] = _quote
+
+    def fingerprint(self) -> str:
+        """Changes when any template that would be used does."""
+        loader, names = self._environment.loader, sorted(path.name for path in self._shipped.glob("*.txt"))
+        return fingerprint([loader and loader.get_source(self._environment, name)[0] for name in names])
 
     def render(self, name: str, **values: Any) -> str:
         try:

@@ -111,6 +111,11 @@ class Recipe(_Section):
     templates_dir: str | None
     models: Models
 
+    @property
+    def needs_embeddings(self) -> bool:
+        learned = self.quality.min_technical_quality is not None or self.quality.min_editability is not None
+        return self.tags.enabled or (self.quality.enabled and learned)
+
     @model_validator(mode="after")
     def _splits_are_apart(self) -> Self:
         ordered = sorted(self.splits.items(), key=lambda item: item[1].min_frames)

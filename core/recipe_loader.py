@@ -15,7 +15,7 @@ from .recipe import Recipe
 Overrides = Mapping[str, Any] | Sequence[str]
 """Dotted keys with their values, or `key.path=value` strings as on the command line."""
 
-_PATH_KEYS = ("templates_dir", "prompts.subcategories", "prompts.regions_dir", "overlays.model_dir")
+PATH_KEYS = ("templates_dir", "prompts.subcategories", "prompts.regions_dir", "overlays.model_dir")
 
 
 def shipped_recipes() -> dict[str, Path]:
@@ -25,7 +25,7 @@ def shipped_recipes() -> dict[str, Path]:
 
 def load_recipe(recipe: str | Path = "default", overrides: Overrides = ()) -> Recipe:
     data = _resolve(_locate(recipe, Path()), ())
-    for key, value in _pairs(overrides):
+    for key, value in override_pairs(overrides):
         for part in reversed(key.split(".")):
             value = {part: value}
         data = _merge(data, _checked(value, "--set", Path()))
@@ -34,7 +34,7 @@ def load_recipe(recipe: str | Path = "default", overrides: Overrides = ()) -> Re
     return parse(Recipe, data, f"Recipe {recipe}")
 
 
-def _pairs(overrides: Overrides) -> Iterator[tuple[str, Any]]:
+def override_pairs(overrides: Overrides) -> Iterator[tuple[str, Any]]:
     if isinstance(overrides, Mapping):
         yield from overrides.items()
         return
@@ -78,7 +78,7 @@ def _resolve(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
 def _checked(data: dict[str, Any], origin: str, folder: Path) -> dict[str, Any]:
     """Refuse unknown keys, and anchor paths at the file that names them."""
     _check_keys(data, Recipe, "", origin)
-    for key in _PATH_KEYS:
+    for key in PATH_KEYS:
         section, _, name = key.rpartition(".")
         holder = data.get(section) if section else data
         if isinstance(holder, dict) and isinstance(holder.get(name), str | Path):

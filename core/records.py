@@ -6,6 +6,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 QuestionType = Literal["Single-TF", "AB-MCQ", "Dual-TF", "Score-MCQ"]
 SubjectKind = Literal["person", "animal", "vehicle", "object", "plant"]
+SubjectRole = Literal["figure", "clothing", "scenery"]
+
+_GRAY_LIMIT = 0.8
 
 
 class Record(BaseModel):
@@ -64,11 +67,21 @@ class Overlay(Record):
 
 
 class Subject(Record):
-    name: str = Field(description="A singular noun, such as 'dog'")
+    """`name` is a singular noun. `count` is None for several that can't be counted.
+
+    `position` is the third of the frame that it stays in, `area` its share of the frame, and `travels`
+    whether it crosses the frame.
+    """
+
+    name: str
     kind: SubjectKind
-    count: int | None = Field(default=None, description="Null when they can't be counted")
+    role: SubjectRole = "figure"
+    count: int | None = None
     color: str | None = None
-    action: str | None = Field(default=None, description="An -ing phrase, such as 'running'")
+    action: str | None = None
+    position: Literal["left", "middle", "right"] | None = None
+    area: float | None = None
+    travels: bool = False
 
 
 class Caption(Record):
@@ -110,6 +123,10 @@ class Clip(Record):
     url: str | None = None
     attribution: str | None = None
 
+    @property
+    def is_colorful(self) -> bool:
+        return self.measures.get("colorfulness", _GRAY_LIMIT) >= _GRAY_LIMIT
+
     def reject(self, reason: str, detail: str) -> None:
         self.status, self.reason, self.detail = "rejected", reason, detail
 
@@ -126,6 +143,7 @@ class Instruction(Record):
     target: str | None = None
     count: int | None = None
     region: str | None = None
+    region_source: str | None = None
     before: str | None = None
     after: str | None = None
 

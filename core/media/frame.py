@@ -1,6 +1,7 @@
 """One decoded frame, converted only to the forms and sizes that its consumers ask for."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import av
 import cv2
@@ -67,7 +68,9 @@ class Frame:
             luma, red, blue = cv2.split(cv2.cvtColor(self.raw.to_ndarray(), cv2.COLOR_RGB2YCrCb))
             return [luma, blue, red]
         return [
-            np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
+            np.frombuffer(cast(bytes, plane), np.uint8).reshape(-1, plane.line_size)[
+                : plane.height, : plane.width
+            ]
             for plane in self.raw.planes
         ]
 

@@ -100,5 +100,5 @@ def _through(graph: Graph | None, frame: av.VideoFrame | None) -> Iterator[av.Vi
     while True:
         try:
             yield graph.vpull()
-        except (av.BlockingIOError, av.EOFError):
+        except (BlockingIOError, EOFError):
             return

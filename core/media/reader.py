@@ -12,6 +12,7 @@ from typing import Self
 import av
 import numpy as np
 from av.container import InputContainer
+from av.error import ArgumentError, FFmpegError, InvalidDataError
 from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 from PIL import Image, ImageOps
@@ -90,7 +91,8 @@ class VideoReader:
         skipped by seeking. The frames are the same either way.
         """
         done = 0
-        if times is not None and self._stream is not None:
+        # Filters carry state from frame to frame, and tone mapping takes seconds to start again.
+        if times is not None and self._stream is not None and not self._normalize.changed_frames:
             for frame in self._seeking(self._stream, indices, times):
                 yield frame
                 done += 1
@@ -167,7 +169,7 @@ class VideoReader:
                     position = int(np.searchsorted(middles, raw.time - self._origin))
                     if position >= index:
                         break
-            except (av.FFmpegError, StopIteration, TypeError):
+            except (FFmpegError, StopIteration, TypeError):
                 return
             if position != index:
                 return
@@ -209,7 +211,7 @@ def _decode(container: InputContainer, stream: av.VideoStream) -> Iterator[av.Vi
     for packet in container.demux(stream):
         try:
             frames = stream.decode(packet)
-        except av.InvalidDataError:
+        except InvalidDataError:
             if started:
                 raise
             continue  # A capture may begin between keyframes.
@@ -233,7 +235,7 @@ def _read_images(folder: Path) -> Iterator[av.VideoFrame]:
 def _as_unreadable() -> Iterator[None]:
     try:
         yield
-    except (av.InvalidDataError, av.ArgumentError, av.EOFError) as error:
+    except (InvalidDataError, ArgumentError, EOFError) as error:
         raise UnreadableVideo("it is not a video, or it is damaged") from error
-    except (av.FFmpegError, OSError) as error:
+    except (FFmpegError, OSError) as error:
         raise UnreadableVideo(str(error.strerror or error).lower()) from error

@@ -9,7 +9,7 @@ from typing import Any, Self
 import av
 import numpy as np
 from av.container import OutputContainer
-from av.video.reformatter import ColorRange, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from ..files import atomic_path
 from ..records import Box
@@ -53,7 +53,7 @@ class VideoWriter:
         frame = self._converter.reformat(
             av.VideoFrame.from_ndarray(even, format="rgb24"),
             format="yuv420p",
-            dst_colorspace="ITU601",
+            dst_colorspace=Colorspace.ITU601,
             dst_color_range=ColorRange.MPEG,
             threads=1,
         )

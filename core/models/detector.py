@@ -51,7 +51,11 @@ class Detector:
         key = fingerprint(self.weights.revision, image.shape, hashlib.sha256(image.data).hexdigest())
         if (found := self._cache.get("detections", key)) is None:
             self._cache.put("detections", key, found := self._run(image))
-        return [Detection(label, score, tuple(box)) for label, score, box in found if score >= min_score]
+        return [
+            Detection(label, score, (box[0], box[1], box[2], box[3]))
+            for label, score, box in found
+            if score >= min_score
+        ]
 
     def _run(self, image: np.ndarray) -> list[tuple[str, float, list[float]]]:
         import torch

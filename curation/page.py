@@ -1,0 +1,103 @@
+"""`curation.html`: the funnel, each measure against its threshold, and what became of each clip."""
+
+import base64
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby, zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core.cache import Cache
+from ..core.html import write_page
+from ..core.recipe import Recipe
+from ..core.records import Box, Clip
+from .filters import FILTERS, Filter
+from .posters import poster
+from .scan import Scan, cached_scan
+
+_MAX_CARDS = 600
+_BINS = 24
+_LATE_REASONS = ("low_quality", "nothing_to_edit", "duplicate", "not_selected")
+_REASON_ORDER = [
+    *("absent", "unreadable", "span_outside_video", "too_short", "too_long"),
+    *(it.reason for it in FILTERS if it.reason not in _LATE_REASONS),
+    *("overlay", "overlaps_prompted", *_LATE_REASONS),
+]
+
+
+@dataclass(frozen=True)
+class _Card:
+    clip: Clip
+    image: str | None = None
+    frame: Box | None = None
+
+
+def funnel(clips: Sequence[Clip]) -> list[tuple[str, int]]:
+    """How many clips each reason took, in the order of the stages."""
+    counts = Counter(clip.reason or clip.status for clip in clips if clip.status != "kept")
+    ordered = dict.fromkeys([*_REASON_ORDER, *counts])
+    return [(reason, counts[reason]) for reason in ordered if counts[reason]]
+
+
+def write_curation_page(path: Path, clips: Sequence[Clip], recipe: Recipe, cache: Cache) -> None:
+    write_page(
+        path,
+        Path(__file__).with_name("templates") / "curation.html",
+        clips=clips,
+        files=len({clip.source for clip in clips}),
+        funnel=funnel(clips),
+        splits=Counter(clip.split for clip in clips if clip.status == "kept"),
+        histograms=[chart for it in FILTERS if (chart := _histogram(it, clips, recipe))],
+        cards=_cards(_examples(clips), cache),
+        file_name=lambda clip: Path(clip.source).name,
+    )
+
+
+def _histogram(check: Filter, clips: Sequence[Clip], recipe: Recipe) -> dict[str, Any] | None:
+    values = [clip.measures[check.measure] for clip in clips if check.measure in clip.measures]
+    limit = check.limit(recipe.quality)
+    if not values or (limit is None and check.measure == "seconds" and not check.is_minimum):
+        return None
+    ends = [min(values), max(values), *([] if limit is None else [limit])]
+    low, high = min(ends), max(max(ends), min(ends) + 1e-3)
+    counts, _ = np.histogram(values, _BINS, (low, high))
+    return {
+        "filter": check,
+        "limit": limit,
+        "position": None if limit is None else (limit - low) / (high - low),
+        "low": low,
+        "high": high,
+        "heights": (counts / counts.max()).tolist(),
+        "outside": sum(bool(check.complaint({check.measure: value}, recipe.quality)) for value in values),
+    }
+
+
+def _examples(clips: Sequence[Clip]) -> list[Clip]:
+    """All clips, or in a large folder some of each outcome."""
+    by_outcome: dict[str | None, list[int]] = defaultdict(list)
+    for position, clip in enumerate(clips):
+        by_outcome[clip.reason].append(position)
+    in_turn = [
+        position for row in zip_longest(*by_outcome.values()) for position in row if position is not None
+    ]
+    return [clips[position] for position in sorted(in_turn[:_MAX_CARDS])]
+
+
+def _cards(clips: Sequence[Clip], cache: Cache) -> list[_Card]:
+    cards = []
+    for content_hash, of_file in groupby(clips, lambda clip: clip.source_hash):
+        scan = cached_scan(content_hash, cache) if content_hash else None
+        cards += [_card(clip, scan) if scan else _Card(clip) for clip in of_file]
+    return cards
+
+
+def _card(clip: Clip, scan: Scan) -> _Card:
+    shown = [it for it in clip.overlays if it.action != "trimmed"]
+    start, end = (shown[0].start_frame, shown[0].end_frame) if shown else (clip.start_frame, clip.end_frame)
+    jpeg = poster(scan.series, clip.start_frame, clip.end_frame, (start + end) // 2)
+    return _Card(
+        clip, (jpeg and f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}") or None, scan.whole_frame
+    )

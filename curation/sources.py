@@ -1,0 +1,187 @@
+"""What to curate: files, folders, and lists that give each video's licence, URL and span."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any, Self
+from urllib.parse import parse_qs, unquote, urlsplit
+
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, field_validator, model_validator
+
+from ..core.errors import InputError
+from ..core.files import parse, read_json_records, read_text
+from ..core.media import find_videos
+from ..core.taxonomy import slug
+
+_LIST_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json")
+_COLUMNS = {
+    "path": ("path", "file", "file_name", "filename", "video", "source", "source_name"),
+    "id": ("id", "order_name"),
+    "url": ("url", "source_url"),
+    "license": ("license", "licence"),
+    "attribution": ("attribution", "credit", "author"),
+    "start_frame": ("start_frame",),
+    "end_frame": ("end_frame",),
+}
+
+
+class Source(BaseModel):
+    """One video, or one span of it. A row of `WORK/sources.jsonl`."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    path: str
+    id: str | None = None
+    url: str | None = None
+    license: str | None = None
+    attribution: str | None = None
+    start_frame: NonNegativeInt | None = None
+    end_frame: NonNegativeInt | None = None
+
+    @field_validator("start_frame", "end_frame", mode="before")
+    @classmethod
+    def _whole_number(cls, value: Any) -> Any:
+        # Spreadsheets write 120.0 or 120,0. Three digits after the mark could be thousands.
+        if isinstance(value, str) and value.endswith((".000", ",000")):
+            raise ValueError(f"'{value}' could be thousands or decimals; write it without separators")
+        return value.replace(",", ".") if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _is_a_span(self) -> Self:
+        if self.end_frame is not None and self.end_frame <= (self.start_frame or 0):
+            raise ValueError("end_frame must be above start_frame")
+        return self
+
+    @property
+    def has_span(self) -> bool:
+        return self.start_frame is not None or self.end_frame is not None
+
+    @property
+    def key(self) -> tuple[str, int | None, int | None]:
+        return self.path, self.start_frame, self.end_frame
+
+
+def list_sources(inputs: Sequence[Path], skip: Sequence[Path] = ()) -> list[Source]:
+    """Beside a list, folders only say where its videos are, and nothing else is taken from them."""
+    if missing := [path for path in inputs if not path.exists()]:
+        raise InputError(
+            f"{missing[0]} doesn't exist. Name video files, folders of them, or a CSV or JSON Lines list."
+        )
+    paths = [Path(path.parent.resolve(), path.name) if path.is_file() else path.resolve() for path in inputs]
+    lists = [path for path in paths if path.is_file() and path.suffix.lower() in _LIST_SUFFIXES]
+    folders = [path for path in paths if path.is_dir()]
+    sources = [Source(path=str(path)) for path in paths if path not in lists and path not in folders]
+    for listing in lists:
+        finder = _Finder([*folders, listing.parent], folders or [listing.parent], skip)
+        sources += [finder.locate(source, place) for source, place in _read_list(listing)]
+    for folder in [] if lists else folders:
+        if not (videos := list(find_videos(folder, skip))):
+            raise InputError(
+                f"{folder} holds no videos. ivekit reads mp4, mov, mkv, webm, avi, ts, GIF and frames."
+            )
+        sources += [Source(path=str(video)) for video in videos]
+    return merge_sources([], sources)
+
+
+def merge_sources(old: Sequence[Source], new: Sequence[Source]) -> list[Source]:
+    """A video named again keeps its place, and whatever details the new mention lacks."""
+    merged = {source.key: source for source in old}
+    for source in new:
+        known = merged.get(source.key, source)
+        merged[source.key] = known.model_copy(update=source.model_dump(exclude_none=True))
+    return list(merged.values())
+
+
+def _read_list(path: Path) -> Iterator[tuple[Source, str]]:
+    rows = _json_rows(path) if path.suffix.lower().startswith(".json") else _table_rows(path)
+    found = False
+    for place, row in rows:
+        cells = {
+            slug(str(name)): value.strip() if isinstance(value, str) else value for name, value in row.items()
+        }
+        fields = {
+            field: next((cells[name] for name in names if cells.get(name) not in (None, "")), None)
+            for field, names in _COLUMNS.items()
+        }
+        if not any(fields.values()):
+            continue
+        found = True
+        if not (name := fields["path"] or next(iter(_names_in_url(fields["url"])), None)):
+            raise InputError(f"{place} names no video. Give it a path.")
+        yield parse(Source, fields | {"path": name}, place), place
+    if not found:
+        raise InputError(
+            f"{path} lists no videos. It needs a `path` column or key, and a row for each video."
+        )
+
+
+def _json_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    for number, record in enumerate(read_json_records(path), 1):
+        yield f"{path}, record {number}", record if isinstance(record, dict) else {"path": record}
+
+
+def _table_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The header is the first row, under any delimiter, that has a path or URL column."""
+    lines = read_text(path).split("\n")
+    for skipped, line in enumerate(lines):
+        splits = {delimiter: next(csv.reader([line], delimiter=delimiter), []) for delimiter in ",;\t|"}
+        delimiter, header = max(splits.items(), key=lambda item: len(item[1]))
+        if {slug(name) for name in header} & {*_COLUMNS["path"], *_COLUMNS["url"]}:
+            reader = csv.reader(
+                io.StringIO("\n".join(lines[skipped + 1 :])), delimiter=delimiter, skipinitialspace=True
+            )
+            for cells in reader:
+                place = f"{path}, line {skipped + 1 + reader.line_num}"
+                if any(cell.strip() for cell in cells[len(header) :]):
+                    raise InputError(
+                        f"{place} has more cells than the header. Quote cells that hold '{delimiter}'."
+                    )
+                yield place, dict(zip(header, cells, strict=False))
+            return
+
+
+def _names_in_url(url: Any) -> list[str]:
+    """What a downloader would have called the file: the video's id, or the last part of the address."""
+    try:
+        parts = urlsplit(str(url or ""))
+    except ValueError:
+        return []
+    return parse_qs(parts.query).get("v") or [
+        name for name in [unquote(PurePosixPath(parts.path).name)] if name
+    ]
+
+
+class _Finder:
+    """Finds a listed video by its path, or else by its name with any extension."""
+
+    def __init__(self, bases: Sequence[Path], searched: Sequence[Path], skip: Sequence[Path]) -> None:
+        self._bases, self._searched, self._skip = bases, searched, skip
+        self._by_name: dict[str, set[Path]] | None = None
+
+    def locate(self, source: Source, place: str) -> Source:
+        given = Path(source.path.replace("\\", "/")).expanduser()
+        path = next((base / given for base in self._bases if (base / given).exists()), None)
+        # A span counts frames of the original, so the file that the URL names comes first.
+        names = (
+            [*_names_in_url(source.url), given.name]
+            if source.has_span
+            else [given.name, *_names_in_url(source.url)]
+        )
+        for name in names if path is None and len(given.parts) == 1 else ():
+            if len(matches := sorted(self._index().get(name, ()))) > 1:
+                raise InputError(f"{place}: '{name}' could be {matches[0]} or {matches[1]}. Give its path.")
+            if matches:
+                path = matches[0]
+                break
+        return source.model_copy(update={"path": str(path or self._bases[0] / given)})
+
+    def _index(self) -> dict[str, set[Path]]:
+        if self._by_name is None:
+            self._by_name = defaultdict(set)
+            for video in (video for folder in self._searched for video in find_videos(folder, self._skip)):
+                bracketed_id = video.stem.rpartition("[")[2].removesuffix("]")  # yt-dlp's "Title [id].mp4"
+                for name in (video.name, video.stem, bracketed_id):
+                    self._by_name[name].add(video)
+        return self._by_name

@@ -1,0 +1,196 @@
+"""The stages of curation. Each takes the clips that are still kept, and asks workers only for what isn't cached."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from ..core.cache import Cache, fingerprint
+from ..core.errors import UnreadableVideo
+from ..core.executor import Executor
+from ..core.progress import track
+from ..core.recipe import Recipe
+from ..core.records import Clip
+from ..core.worker import Failure
+from . import tasks, text_tracks
+from .candidates import candidates, place, row_for
+from .duplicates import Candidate, find_duplicates
+from .filters import apply_filters
+from .overlays import Rescue, find_overlays, record_actions, rescues
+from .scan import Scan, has_scan, scan_of
+from .selection import select
+from .sources import Source
+from .tags import Tagger
+from .text_tracks import Track
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class Stages:
+    recipe: Recipe
+    cache: Cache
+    executor: Executor
+    embeddings: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._scan = lru_cache(maxsize=2)(lambda source, digest: scan_of(Path(source), digest, self.cache))
+
+    def scan(self, clip: Clip) -> Scan:
+        return self._scan(clip.source, clip.source_hash)
+
+    def split_into_shots(self, sources: Sequence[Source]) -> list[Clip]:
+        rows = [self._identify(source) for source in sources]
+        unscanned = {
+            row.source_hash: row for row in kept(rows) if not has_scan(row.source_hash or "", self.cache)
+        }
+        for _ in self._run(tasks.analyze, list(unscanned.values()), "Analysing videos"):
+            pass
+        clips = []
+        for source, row in zip(sources, rows, strict=True):
+            verdict = unscanned.get(row.source_hash, row)
+            if verdict.status == "kept":
+                clips += candidates(source, row.source_hash or "", self.scan(row), self.recipe)
+            else:
+                clips.append(
+                    row.model_copy(update=verdict.model_dump(include={"status", "reason", "detail"}))
+                )
+        return clips
+
+    def remove_overlays(self, clips: list[Clip], detector: list[str]) -> list[Clip]:
+        def key(clip: Clip) -> str:
+            return fingerprint(
+                clip.source_hash, clip.start_frame, clip.end_frame, detector, text_tracks.VERSION
+            )
+
+        unread = [clip for clip in kept(clips) if self.cache.get("text", key(clip)) is None]
+        for batch, found in self._run(
+            partial(tasks.read_text, self.recipe.overlays), unread, "Looking for overlays"
+        ):
+            for clip, tracks in zip(batch.clips, found, strict=True):
+                self.cache.put("text", key(clip), tracks)
+        return [
+            self._rescue(clip, [Track.model_validate(it) for it in self.cache.get("text", key(clip)) or ()])
+            if clip.status == "kept"
+            else clip
+            for clip in clips
+        ]
+
+    def embed(self, clips: list[Clip], settled: Sequence[Clip], tagger: Tagger) -> None:
+        def key(clip: Clip) -> str:
+            return fingerprint(tasks.picture_key(clip), tagger.siglip.weights.revision, tasks.KEY_FRAMES)
+
+        for clip in kept([*settled, *clips]):
+            if stored := self.cache.get_arrays("clip_embeddings", key(clip)):
+                self.embeddings[clip.id] = stored["frames"]
+        unseen = [clip for clip in kept(clips) if clip.id not in self.embeddings]
+        for batch, images in self._run(tasks.key_frames, unseen, "Looking at clips"):
+            for clip, frames in zip(batch.clips, images, strict=True):
+                self.embeddings[clip.id] = tagger.siglip.embed_images(frames)
+                self.cache.put_arrays("clip_embeddings", key(clip), {"frames": self.embeddings[clip.id]})
+
+    def judge_and_tag(self, clips: list[Clip], tagger: Tagger) -> None:
+        for clip in kept(clips):
+            frames = self.embeddings[clip.id]
+            clip.measures["technical_quality"] = round(tagger.siglip.technical_quality(frames), 4)
+            clip.measures["editability"] = round(tagger.editability(frames), 4)
+            apply_filters(clip, self.recipe)
+            if self.recipe.tags.enabled:
+                clip.tags = tagger.tags(clip, frames)
+
+    def drop_duplicates(self, clips: list[Clip], settled: Sequence[Clip]) -> None:
+        by_id = {clip.id: clip for clip in (*kept(settled), *kept(clips))}
+        signatures = {
+            clip.id: self.scan(clip).sampled("signature", clip.start_frame, clip.end_frame).copy()
+            for clip in by_id.values()
+            if has_scan(clip.source_hash or "", self.cache)
+        }
+        ranked = [*kept(settled), *sorted(kept(clips), key=_merit, reverse=True)]
+        offered = [
+            Candidate(clip.id, clip.source, signatures[clip.id]) for clip in ranked if clip.id in signatures
+        ]
+        found = find_duplicates(offered, self.recipe.duplicates.min_similarity)
+        for clip in kept(clips):
+            if clip.id in found:
+                original, similarity = found[clip.id]
+                name = Path(by_id[original].source).name
+                clip.reject(
+                    "duplicate", f"it repeats clip {original} of {name} (similarity {similarity:.2f})"
+                )
+
+    def select(self, clips: list[Clip], settled: Sequence[Clip]) -> None:
+        means = {clip_id: frames.mean(axis=0) for clip_id, frames in self.embeddings.items()}
+        looks = {clip_id: mean / np.linalg.norm(mean) for clip_id, mean in means.items()}
+        for name, split in self.recipe.splits.items():
+            if split.clips is not None:
+                offered, taken = (
+                    [clip for clip in kept(group) if clip.split == name] for group in (clips, settled)
+                )
+                chosen = select(offered, split.clips, looks, self.recipe.seed, taken)
+                for clip in offered:
+                    if clip.id not in chosen:
+                        clip.reject("not_selected", f"splits.{name}.clips is {split.clips}")
+
+    def write(self, clips: list[Clip], work: Path) -> None:
+        unwritten = [clip for clip in kept(clips) if not (work / tasks.clip_path(clip)).exists()]
+        for _ in self._run(partial(tasks.write_clips, work), unwritten, "Writing clips"):
+            pass
+        for clip in kept(clips):
+            clip.path = tasks.clip_path(clip)
+
+    def _identify(self, source: Source) -> Clip:
+        try:
+            return row_for(source, self.cache.content_hash(Path(source.path)))
+        except OSError as error:
+            row = row_for(source)
+            if isinstance(error, FileNotFoundError):
+                row.reject("absent", "no such file" + (f"; it comes from {source.url}" if source.url else ""))
+            else:
+                row.reject("unreadable", str(error.strerror).lower())
+            return row
+
+    def _rescue(self, clip: Clip, tracks: list[Track]) -> Clip:
+        if not tracks or clip.crop is None:
+            return clip
+        scan, whole = self.scan(clip), Rescue(clip.crop, clip.start_frame, clip.end_frame)
+        if not (overlays := find_overlays(tracks, whole.crop, scan.whole_frame, whole.start, whole.end)):
+            return clip
+        clip.overlays = overlays
+        for rescue in rescues(overlays, whole, self.recipe.overlays):
+            saved = place(clip, scan, (rescue.start, rescue.end), rescue.crop, self.recipe)
+            if saved.status == "kept":
+                record_actions(overlays, whole.crop, rescue)
+                return saved
+        record_actions(overlays, whole.crop, None)
+        clip.reject(
+            "overlay", "no crop or trim within the recipe's limits leaves a clip without burned-in text"
+        )
+        return clip
+
+    def _run(
+        self, task: Callable[[tasks.Batch], Result], clips: Sequence[Clip], label: str
+    ) -> Iterator[tuple[tasks.Batch, Result]]:
+        """Yields what succeeded, and marks the clips of what didn't."""
+        batches = tasks.batches(clips, self.cache)
+        for batch, result in track(self.executor.map(task, batches), len(batches), label):
+            if not isinstance(result, Failure):
+                yield batch, result
+                continue
+            for clip in batch.clips:
+                if isinstance(result.error, UnreadableVideo):
+                    clip.reject("unreadable", result.detail)
+                else:
+                    clip.fail(result.reason, result.detail)
+
+
+def kept(clips: Sequence[Clip]) -> list[Clip]:
+    return [clip for clip in clips if clip.status == "kept"]
+
+
+def _merit(clip: Clip) -> float:
+    """Enlarging a copy adds pixels but not sharpness, and the product stays about the same."""
+    detail = clip.measures["sharpness"] / clip.measures["blockiness"]
+    return (clip.width * clip.height) ** 0.5 * detail * clip.frames**0.5 * (0.9 if clip.overlays else 1)

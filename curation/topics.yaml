@@ -1,0 +1,66 @@
+# What SigLIP is asked to compare a clip with. In each group, the label with the closest description wins.
+subject:
+  human subjects: [a person, a man, a woman, a group of people, a portrait of a face]
+  animals: [an animal, a pet, a bird, an insect, a cartoon animal]
+  vehicles: [a car, traffic on a road, a bicycle, a train or a bus, an aircraft or a boat]
+  objects: [household objects, food, a machine or an instrument, a building, a product on a table]
+  plants: [a flower, trees and grass, a green landscape]
+scene:
+  urban: [a city street, a highway, a car park, buildings in a town, a paved alley]
+  natural: [a forest, a meadow, mountains, a beach or a lake, a garden with plants, outdoors under the open sky]
+  indoor: [a room indoors, an office, a hall inside a building, a table against a wall, a dark workshop, the inside of a car]
+  space: [outer space with stars and planets]
+time:
+  daily timeframes: [an ordinary scene by day, a scene at night, a sunset, a room indoors]
+  seasonal variations: [autumn leaves, winter snow, spring blossom]
+  temporal events: [a festival or a celebration, a public event with an audience, a historical scene]
+theme:
+  fictional genres: [a still from an animated film, a scene from a fantasy film, a scene from an old feature film]
+  non-fiction genres: [documentary footage, a home video, nature photography, street photography]
+  artistic/expressive: [abstract art, a dance performance, artistic black and white photography]
+  other: [security camera footage, a screen recording]
+emotion:
+  joy: [a joyful, playful moment]
+  sadness: [a sad, lonely moment]
+  fear: [a dark, frightening moment]
+  love: [a tender, affectionate moment]
+  anger: [an angry, violent moment]
+  hope: [a calm, hopeful moment]
+  nostalgia: [a nostalgic, old-fashioned moment]
+company:
+  alone: [one person, one animal, household objects]
+  together: [people talking to each other, a crowd of people]
+framing:
+  macro shot: [an extreme close-up macro photo]
+  close-up: [a close-up portrait]
+  overhead shot: [a view from directly above]
+  medium shot: [a photo at eye level, one person, household objects]
+  wide shot: [a wide view of a landscape, a city street]
+empty:
+  nothing to edit: [a blank screen, a title card with text, a film countdown leader, a test pattern, a plain texture]
+# The rest describes a clip for a small captioner.
+style:
+  live-action footage: [a real photograph, documentary footage, a home video, nature photography]
+  3D animation: [a still from an animated film, a 3D computer render]
+  2D animation: [a hand-drawn cartoon]
+atmosphere:
+  bright and sunny: [bright sunshine]
+  overcast: [a grey overcast day]
+  dimly lit: [a scene at night, a dark workshop]
+  snowy: [winter snow]
+  softly lit: [soft, even light]
+background:
+  a city street: [a city street, buildings in a town]
+  an alley: [a paved alley]
+  a highway: [a highway]
+  a car park: [a car park]
+  a forest: [a forest]
+  a meadow: [a meadow]
+  a garden: [a garden with plants]
+  a mountain landscape: [mountains, winter snow]
+  a shore: [a beach or a lake]
+  an open landscape: [outdoors under the open sky]
+  a room: [a room indoors, an office, a table against a wall, a dark workshop]
+  a hall: [a hall inside a building]
+  a car interior: [the inside of a car]
+  outer space: [outer space with stars and planets]
