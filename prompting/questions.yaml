@@ -1,0 +1,30 @@
+# Checklist questions that suit any edit, by metric and by the answer that a perfect edit gets.
+# {focus} is what the edit leaves in view, {kept} is something that it doesn't touch.
+local:
+  scope_accuracy:
+    "Yes": ["Does Video B show {kept} in the same place as Video A does?", "Can you see {kept} in both Video A and Video B?"]
+    "No": ["Compared with Video A, does Video B show {kept} in a different place?", "Does Video B lack {kept} seen in Video A?"]
+  appearance_naturalness:
+    "Yes": ["Does the light on {focus} match the rest of the scene in Video B?", "Are the outlines of {focus} clean in Video B?"]
+    "No": ["Are there smeared or melted patches on {focus} in Video B?", "Is there a cut-out halo around {focus} in Video B?"]
+  scale_consistency:
+    "Yes": ["Is the size of {focus} believable for the scene in Video B?", "Does the perspective of {focus} fit the scene in Video B?"]
+    "No": ["Are the proportions of {focus} stretched or squashed in Video B?", "Does the size of {focus} pulse from frame to frame in Video B?"]
+  motion_naturalness:
+    "Yes": ["Is the picture of {focus} steady from frame to frame in Video B?", "Is all movement around {focus} smooth in Video B?"]
+    "No": ["Is there flicker or jitter on {focus} in Video B?", "Are there sudden jumps in the position of {focus} in Video B?"]
+  content_preservation: ["How well does Video B keep {kept} as seen in Video A?"]
+global:
+  scope_accuracy:
+    "Yes": ["Can you see {kept} in both Video A and Video B?"]
+    "No": ["Does Video B lack {kept} seen in Video A?"]
+  appearance_naturalness:
+    "Yes": ["Are the shapes in Video B clear and well formed?", "Does every part of the frame in Video B share one consistent look?"]
+    "No": ["Are there smeared or melted patches in Video B?", "Are there visible seams between parts of the frame in Video B?"]
+  scale_consistency:
+    "Yes": ["Are the things in Video B believably sized against each other?", "Is the perspective in Video B believable?"]
+    "No": ["Does anything in Video B look stretched or squashed?", "Do things in Video B swell and shrink from frame to frame?"]
+  motion_naturalness:
+    "Yes": ["Is the movement in Video B smooth?", "Do textures hold steady from frame to frame in Video B?"]
+    "No": ["Does the picture flicker in Video B?", "Do things jump from place to place in Video B?"]
+  content_preservation: ["How well does Video B keep the shape and identity of {kept} as seen in Video A?"]
