@@ -3,11 +3,30 @@
 from ..core.errors import InputError, IvekitError, ModelError
 from ..core.models.ledger import Usage
 from ..core.progress import show_progress
+from ..core.records import Case, Clip
+from ..prompting.assignment import Shortfall
+from ._build import BuildResult, build
+from ._curate import CurateResult, curate
+from ._export import ExportResult, export
+from ._prompt import ChecklistResult, PromptResult, checklist, prompt
 
 __all__ = [
+    "BuildResult",
+    "Case",
+    "ChecklistResult",
+    "Clip",
+    "CurateResult",
+    "ExportResult",
     "InputError",
     "IvekitError",
     "ModelError",
+    "PromptResult",
+    "Shortfall",
     "Usage",
+    "build",
+    "checklist",
+    "curate",
+    "export",
+    "prompt",
     "show_progress",
 ]

@@ -7,6 +7,7 @@ import typer
 
 from ..core.errors import InputError, IvekitError
 from ..core.progress import show_progress
+from . import building
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -14,6 +15,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+for _command in (building.build, building.curate, building.prompt, building.checklist, building.export):
+    app.command(rich_help_panel="Build a benchmark")(_command)
 
 
 def _print_version(asked: bool) -> None:

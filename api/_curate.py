@@ -1,0 +1,86 @@
+"""`curate`: raw footage to clips."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core.errors import InputError
+from ..core.executor import LocalExecutor, open_executor
+from ..core.models.ledger import Ledger, Usage
+from ..core.records import Clip
+from ..core.workfolder import WorkFolder
+from ..curation.page import funnel
+from ..curation.pipeline import PAGE, Curation
+from ..curation.sources import Source, list_sources
+from ._session import Overrides, PathLike, Session, open_session
+
+
+@dataclass(frozen=True)
+class CurateResult:
+    """`clips` is every row of the work folder, not only those that this call added."""
+
+    work: Path
+    clips: list[Clip]
+    usage: list[Usage]
+
+    @property
+    def page(self) -> Path:
+        return self.work / PAGE
+
+    @property
+    def kept(self) -> dict[str, int]:
+        """The number of clips in each split."""
+        return dict(Counter(clip.split or "" for clip in self.clips if clip.status == "kept"))
+
+    @property
+    def dropped(self) -> dict[str, int]:
+        """The number of other rows for each reason, in the order of the stages."""
+        return dict(funnel(self.clips))
+
+    @property
+    def failures(self) -> list[str]:
+        return [f"{clip.source}: {clip.detail}" for clip in self.clips if clip.status == "failed"]
+
+
+def curate(
+    videos: PathLike | Sequence[PathLike],
+    output: PathLike,
+    *,
+    recipe: PathLike | None = None,
+    overrides: Overrides = (),
+    model: str | None = None,
+    base_url: str | None = None,
+    reselect: bool = False,
+    workers: int | None = None,
+    executor: str = "local",
+    dry_run: bool = False,
+    max_requests: int | None = None,
+) -> CurateResult:
+    """Add files, folders or lists of videos to the work folder `output`, as clean, captioned clips."""
+    work = WorkFolder(Path(output), must_exist=False)
+    ledger = Ledger(max_requests=max_requests, dry_run=dry_run)
+    with open_session(work, recipe, overrides, model, base_url, ledger) as session:
+        return curate_in(session, find_sources(videos, work), open_executor(executor, workers), reselect)
+
+
+def find_sources(videos: PathLike | Sequence[PathLike], work: WorkFolder) -> list[Source]:
+    paths = [Path(video) for video in ([videos] if isinstance(videos, str | Path) else videos)]
+    if not paths:
+        raise InputError("Name at least one video, folder or list.")
+    return list_sources(paths, skip=[work.root])
+
+
+def curate_in(
+    session: Session, sources: list[Source], executor: LocalExecutor, reselect: bool
+) -> CurateResult:
+    recipe = session.recipe
+    curation = Curation(
+        recipe, session.cache, session.chat(recipe.models.captioner) if recipe.captions.enabled else None
+    )
+    session.begin()
+    with executor:
+        clips = curation.run(
+            session.work, sources, executor, reselect=reselect, dry_run=session.ledger.dry_run
+        )
+    return CurateResult(session.work.root, clips, session.ledger.usage())

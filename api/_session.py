@@ -1,0 +1,65 @@
+"""What the building commands share: a locked work folder, its recipe, the cache and the models."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..core.cache import Cache
+from ..core.errors import InputError
+from ..core.models.chat import Chat
+from ..core.models.ledger import Ledger
+from ..core.models.settings import ModelSettings
+from ..core.recipe import Recipe
+from ..core.recipe_loader import override_pairs
+from ..core.workfolder import WorkFolder, exclusive
+
+PathLike = str | Path
+Overrides = Mapping[str, Any] | Sequence[str]
+
+
+@dataclass
+class Session:
+    work: WorkFolder
+    recipe: Recipe
+    ledger: Ledger
+    _resources: ExitStack
+    cache: Cache = field(default_factory=Cache)
+    _chats: dict[str, Chat] = field(default_factory=dict)
+
+    def chat(self, settings: ModelSettings) -> Chat:
+        """Roles with equal settings share one connection, and so its uploads and rate limit."""
+        key = settings.model_dump_json()
+        if key not in self._chats:
+            transcripts = None if self.ledger.dry_run else self.work.transcripts
+            self._chats[key] = self._resources.enter_context(
+                Chat(settings, self.cache, self.ledger, transcripts)
+            )
+        return self._chats[key]
+
+    def begin(self) -> None:
+        """Call once the input and the models have been checked: until then nothing is written."""
+        if not self.ledger.dry_run:
+            self._resources.enter_context(exclusive(self.work.root))
+            self.work.remember(self.recipe)
+
+
+@contextmanager
+def open_session(
+    work: WorkFolder,
+    recipe: PathLike | None,
+    overrides: Overrides,
+    model: str | None,
+    base_url: str | None,
+    ledger: Ledger,
+) -> Iterator[Session]:
+    flags = {"name": model, "base_url": base_url}
+    roles = [
+        (f"models.{role}.{key}", it) for role in ("captioner", "writer") for key, it in flags.items() if it
+    ]
+    loaded = work.recipe(recipe, dict([*roles, *override_pairs(overrides)]))
+    if base_url and "local" in (loaded.models.captioner.provider, loaded.models.writer.provider):
+        raise InputError("--base-url needs a hosted model. Add --model openai/<name> or gemini/<name>.")
+    with ExitStack() as resources:
+        yield Session(work, loaded, ledger, resources)
