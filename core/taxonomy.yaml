@@ -2,7 +2,7 @@
 categories:
   style_editing:
     anime: [11, 6]
-    pixel: [9, 5]
+    pixel: [10, 5]  # One of the short ones is published as "pixel art".
     ghibli: [9, 5]
     American comic style: [7, 4]
     black and white: [9, 5]

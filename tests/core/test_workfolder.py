@@ -1,0 +1,30 @@
+import pytest
+
+from ivekit.core.errors import InputError
+from ivekit.core.workfolder import WorkFolder, exclusive
+
+
+def test_case_ids_go_on_from_the_last_ever_given(tmp_path):
+    assert WorkFolder(tmp_path, must_exist=False).claim_case_ids(["short", "long", "short"]) == [
+        "short_0001",
+        "long_0001",
+        "short_0002",
+    ]
+    assert WorkFolder(tmp_path).claim_case_ids(["short"]) == ["short_0003"]
+
+
+def test_a_folder_of_other_files_is_not_taken_over(tmp_path):
+    (tmp_path / "thesis.tex").touch()
+    with pytest.raises(InputError, match="not empty"):
+        WorkFolder(tmp_path, must_exist=False)
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    (tmp_path / "work.json").write_text('{"format_version": 99}')
+    with pytest.raises(InputError, match="Upgrade"):
+        WorkFolder(tmp_path)
+
+
+def test_a_second_command_is_kept_out(tmp_path):
+    with exclusive(tmp_path), pytest.raises(InputError, match="Another ivekit command"), exclusive(tmp_path):
+        pass
