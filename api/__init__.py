@@ -8,6 +8,7 @@ from ..prompting.assignment import Shortfall
 from ._build import BuildResult, build
 from ._curate import CurateResult, curate
 from ._export import ExportResult, export
+from ._models import ModelStatus, models
 from ._prompt import ChecklistResult, PromptResult, checklist, prompt
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "InputError",
     "IvekitError",
     "ModelError",
+    "ModelStatus",
     "PromptResult",
     "Shortfall",
     "Usage",
@@ -27,6 +29,7 @@ __all__ = [
     "checklist",
     "curate",
     "export",
+    "models",
     "prompt",
     "show_progress",
 ]

@@ -7,7 +7,7 @@ import typer
 
 from ..core.errors import InputError, IvekitError
 from ..core.progress import show_progress
-from . import building
+from . import building, models
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -18,6 +18,7 @@ app = typer.Typer(
 
 for _command in (building.build, building.curate, building.prompt, building.checklist, building.export):
     app.command(rich_help_panel="Build a benchmark")(_command)
+app.command(rich_help_panel="Set up")(models.models)
 
 
 def _print_version(asked: bool) -> None:

@@ -1,8 +1,11 @@
 """Finding a model's files, on the Hub or in a folder, without loading it."""
 
+import hashlib
 import json
 import os
+import re
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from ..cache import Cache, fingerprint
@@ -11,7 +14,9 @@ from ..files import visible_entries
 from ..progress import announce
 
 MODELS_FOLDER_VARIABLE = "IVEKIT_MODELS"
-_FILE_PATTERNS = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+_WEIGHT_FILES = "*.safetensors"
+_SMALL_FILES = ["*.json", "*.txt", "*.model", "*.jinja", "README.md"]
+_DAMAGED = "its weights are incomplete or damaged"
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,7 @@ class Weights:
 
     @property
     def size(self) -> int:
-        return sum(path.stat().st_size for path in self.folder.glob("*.safetensors"))
+        return sum(path.stat().st_size for path in self.folder.glob(_WEIGHT_FILES))
 
 
 def find_weights(name: str) -> Weights | None:
@@ -42,23 +47,46 @@ def find_weights(name: str) -> Weights | None:
 
 def require_weights(name: str) -> Weights:
     """The model's files, downloaded if need be."""
-    if weights := find_weights(name):
-        return weights
-    from huggingface_hub import snapshot_download
+    return find_weights(name) or download_weights(name)
 
+
+def download_weights(name: str, *, afresh: bool = False) -> Weights:
+    """Fetch what the Hub's cache lacks or, with `afresh`, everything."""
+    from huggingface_hub import is_offline_mode, snapshot_download
+
+    if is_offline_mode():
+        raise ModelError(
+            f"The model '{name}' isn't on this machine, and HF_HUB_OFFLINE is set. Unset it and run "
+            f"`ivekit models --download`, or put the model's files in ${MODELS_FOLDER_VARIABLE}/{name}."
+        )
     repo, _, revision = name.partition("@")
     announce(f"Downloading {name}")
     try:
-        snapshot = snapshot_download(repo, revision=revision or None, allow_patterns=_FILE_PATTERNS)
+        # The weights come last, so that a download that was cut short never looks complete.
+        fetch = partial(snapshot_download, repo, revision=revision or None, force_download=afresh)
+        fetch(allow_patterns=_SMALL_FILES)
+        folder = Path(str(fetch(allow_patterns=[_WEIGHT_FILES])))
     except Exception as error:
         cause = str(error).strip().splitlines()[0] if str(error).strip() else type(error).__name__
         raise ModelError(
             f"The model '{name}' is no folder here, and can't be downloaded ({cause}). "
             "Check its name and your connection, and log in with `hf auth login` if it is gated."
         ) from error
-    if problem := _problem(folder := Path(str(snapshot))):
+    if (problem := _problem(folder)) == _DAMAGED and not afresh:
+        return download_weights(name, afresh=True)
+    if problem:
         raise ModelError(f"The model '{name}' can't be loaded: {problem}. Its files are in {folder}.")
     return Weights(name, folder, folder.name)
+
+
+def altered_files(weights: Weights) -> list[str]:
+    """Downloaded files that no longer match the SHA-256 by which the Hub's cache names them."""
+    altered = []
+    for path in visible_entries(weights.folder):
+        if re.fullmatch(r"[0-9a-f]{64}", expected := path.resolve().name):
+            with path.open("rb") as file:
+                altered += [path.name] if hashlib.file_digest(file, "sha256").hexdigest() != expected else []
+    return altered
 
 
 def _cached_snapshot(name: str) -> Weights | None:
@@ -81,7 +109,7 @@ def _problem(folder: Path) -> str | None:
 
     if not (folder / "config.json").is_file():
         return "it has no config.json"
-    shards = {path.name for path in folder.glob("*.safetensors")}
+    shards = {path.name for path in folder.glob(_WEIGHT_FILES)}
     if not shards:
         return "it has no .safetensors weights"
     try:
@@ -90,5 +118,5 @@ def _problem(folder: Path) -> str | None:
         for shard in shards:
             safe_open(folder / shard, "numpy")
     except (SafetensorError, OSError, ValueError, KeyError):
-        return "its weights are incomplete or damaged"
+        return _DAMAGED
     return None

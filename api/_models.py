@@ -1,0 +1,135 @@
+"""`ivekit models`: what a recipe or a profile needs, and whether it is here."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ..core.cache import Cache
+from ..core.errors import ModelError
+from ..core.models import detector, siglip
+from ..core.models.catalogue import facts_about
+from ..core.models.chat import Chat
+from ..core.models.ledger import Ledger
+from ..core.models.settings import ModelSettings
+from ..core.models.weights import altered_files, download_weights, find_weights
+from ..core.recipe import Overlays, Recipe
+from ..core.recipe_loader import load_recipe, override_pairs
+from ..curation import ocr
+from ..evaluation.profiles import find_profile
+from ._session import Overrides, PathLike
+
+
+@dataclass(frozen=True)
+class ModelStatus:
+    """`size` is in bytes, and `location` a path or a server's URL. `problem` says what to put right."""
+
+    name: str
+    used_for: tuple[str, ...]
+    status: Literal["present", "absent", "damaged", "hosted", "no_key"]
+    size: int | None = None
+    license: str | None = None
+    location: str | None = None
+    problem: str | None = None
+
+    @property
+    def ready(self) -> bool:
+        return self.status in ("present", "hosted")
+
+
+def models(
+    recipe: PathLike | None = None,
+    *,
+    profile: str | None = None,
+    overrides: Overrides = (),
+    model: str | None = None,
+    judge: str | None = None,
+    download: bool = False,
+    check: bool = False,
+) -> list[ModelStatus]:
+    """The models that a recipe builds with and a profile evaluates with; by default, both defaults'.
+
+    `download` fetches what is absent or damaged, and `check` compares downloaded weights with their
+    hashes. A hosted model is sent nothing.
+    """
+    flags = {"captioner": model, "writer": model, "judge": judge}
+    named = {f"models.{role}.name": name for role, name in flags.items() if name}
+    loaded = load_recipe(recipe or "default", named | dict(override_pairs(overrides)))
+    builds, evaluates = recipe is not None or profile is None, profile is not None or recipe is None
+    roles = ["captioner", "writer", "judge"] if builds and loaded.captions.enabled else []
+    roles += [role for role, name in flags.items() if name or (role == "judge" and evaluates)]
+
+    found = [_text_detector(loaded.overlays)] if builds and loaded.overlays.enabled else []
+    needs = list(_building_needs(loaded)) if builds else []
+    needs += [(name, "metrics") for name in find_profile(profile).models] if evaluates else []
+    for role in dict.fromkeys(roles):
+        settings: ModelSettings = getattr(loaded.models, role)
+        if settings.provider == "local":
+            needs.append((settings.model, role))
+        else:
+            found.append(_hosted(settings, role))
+    weights = {name: _weights(name, download=download, check=check) for name in dict(needs)}
+    return _merged([*found, *(replace(weights[name], used_for=(use,)) for name, use in needs)])
+
+
+def _building_needs(recipe: Recipe) -> Iterator[tuple[str, str]]:
+    if recipe.needs_embeddings:
+        yield siglip.NAME, "curation"
+    if recipe.captions.enabled and not _writes_freely(recipe.models.captioner):
+        yield from ((siglip.NAME, "captions"), (detector.NAME, "captions"))
+    if recipe.prompts.regions:
+        yield detector.NAME, "regions"
+
+
+def _writes_freely(settings: ModelSettings) -> bool:
+    try:
+        return Chat(settings, Cache(), Ledger(dry_run=True)).capable
+    except ModelError:  # The model's own row tells what is wrong with it.
+        return True
+
+
+def _weights(name: str, *, download: bool, check: bool) -> ModelStatus:
+    try:
+        weights = find_weights(name)
+    except ModelError as error:
+        return ModelStatus(name, (), "damaged", problem=str(error))
+    altered = altered_files(weights) if weights and check else []
+    if download and (weights is None or altered):
+        weights = download_weights(name, afresh=bool(altered))
+        altered = altered_files(weights) if check else []
+    facts = facts_about(name, weights)
+    status = ModelStatus(name, (), "present", facts.size, facts.license, weights and str(weights.folder))
+    if weights is None:
+        return replace(status, status="absent", problem=f"{name} isn't on this machine. Add --download.")
+    if altered:
+        problem = f"{name}: {', '.join(altered)} changed after it was downloaded. Add --download."
+        return replace(status, status="damaged", problem=problem)
+    return status
+
+
+def _hosted(settings: ModelSettings, role: str) -> ModelStatus:
+    try:
+        return ModelStatus(
+            settings.name, (role,), "hosted", location=Chat(settings, Cache()).identity["server"]
+        )
+    except ModelError as error:
+        return ModelStatus(settings.name, (role,), "no_key", problem=str(error))
+
+
+def _text_detector(settings: Overlays) -> ModelStatus:
+    name, use = "PP-OCR text detector", ("overlays",)
+    try:
+        ocr.detector_identity(settings, Cache())
+        path = ocr._model_file(settings.model_dir)
+    except (ModelError, OSError) as error:
+        return ModelStatus(name, use, "damaged", problem=str(error))
+    licence = None if settings.model_dir else "apache-2.0"
+    return ModelStatus(name, use, "present", path.stat().st_size, licence, str(path))
+
+
+def _merged(rows: list[ModelStatus]) -> list[ModelStatus]:
+    """One row a model, with all its uses."""
+    uses: dict[ModelStatus, tuple[str, ...]] = defaultdict(tuple)
+    for row in rows:
+        uses[replace(row, used_for=())] += row.used_for
+    return [replace(row, used_for=used_for) for row, used_for in uses.items()]
