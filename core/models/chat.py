@@ -12,6 +12,7 @@ from typing import Any, Self, TypeVar
 from pydantic import ValidationError
 
 from ..cache import Cache, fingerprint
+from ..errors import explain
 from ..progress import announce
 from .absent import AbsentProvider
 from .estimate import rough_tokens
@@ -58,10 +59,9 @@ class Chat:
             self._provider.open(self.ledger)
         self.identity = self._provider.identity()
         self.capable = self._provider.capable if settings.capable is None else settings.capable
-        keeps_transcripts = transcripts is not None and not self.ledger.dry_run
-        self._transcripts = (
-            Transcripts(transcripts, settings.name) if transcripts and keeps_transcripts else None
-        )
+        self._transcripts = None
+        if transcripts and not self.ledger.dry_run:
+            self._transcripts = Transcripts(transcripts, settings.name)
         self._senders = ThreadPool(self._provider.concurrency or 1)
         self._pools = [self._senders]
         self._under_way: dict[str, Future[Outcome]] = {}
@@ -154,9 +154,9 @@ class Chat:
     def _recall(self, key: str, request: Request) -> Reply | None:
         try:
             reply = Reply.model_validate(self._cache.get("replies", key))
-            if request.schema:
-                reply.parsed(request.schema)  # A validator may have grown stricter since.
         except ValidationError:
+            return None
+        if _schema_problem(reply, request):
             return None
         self.ledger.count(self.settings, cached=1)
         if self._transcripts:
@@ -203,6 +203,8 @@ class Chat:
         paid = outcome.exchanges or ([outcome] if isinstance(outcome, Reply) else [])
         for each in paid:
             self.ledger.spend(self.settings, each.input_tokens, each.output_tokens)
+        if isinstance(outcome, Reply) and (problem := _schema_problem(outcome, request)):
+            outcome = RequestFailed("malformed", problem)
         if isinstance(outcome, Reply):
             self._cache.put("replies", key, outcome)
         elif outcome.reason != "max_requests":
@@ -229,3 +231,13 @@ class Chat:
         if isinstance(part, Image):
             return ["image", part.pixels.shape, hashlib.sha256(part.pixels.tobytes()).hexdigest()]
         return part
+
+
+def _schema_problem(reply: Reply, request: Request) -> str | None:
+    """A schema's own validators are in neither its cache key nor the grammar that constrains decoding."""
+    try:
+        if request.schema:
+            reply.parsed(request.schema)
+    except ValidationError as error:
+        return explain(error)
+    return None

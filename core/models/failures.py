@@ -114,5 +114,5 @@ def _key_fix(endpoint: Endpoint) -> str:
         return f"Set {endpoint.key_variable}."
     return (
         "A server named by base_url gets no key unless the model's api_key_env names the variable "
-        "that holds it, as in --set models.writer.api_key_env=MY_KEY."
+        "that holds it: --set models.ROLE.api_key_env=MY_KEY, where ROLE is captioner, writer or judge."
     )

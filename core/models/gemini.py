@@ -47,9 +47,11 @@ class GeminiProvider(HostedProvider["Client"]):
         from google.genai import Client, types
 
         try:
-            types.GenerateContentConfig.model_validate(self.settings.options or {})
+            options = types.GenerateContentConfig.model_validate(self.settings.options or {})
         except ValidationError as error:
             raise ModelError(f"The options of '{self.settings.name}' are wrong: {explain(error)}.") from None
+        if options.http_options:  # They could name another URL, which would then get the key.
+            raise ModelError(f"The options of '{self.settings.name}' can't hold http_options. Use base_url.")
         version = os.environ.get("GOOGLE_GENAI_API_VERSION")
         http = types.HttpOptions(
             base_url=self.endpoint.url,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..cache import Cache, fingerprint
-from ..errors import ModelError
+from ..errors import ModelError, UnreadableVideo
 from ..media import Sample, fit_within, sample_frames
 from ..media.frame import resize
 from .calibration import Scorer, calibrated, is_yes_or_no, measure_yes_lean
@@ -57,7 +57,11 @@ class LocalProvider(Provider):
         for position, request in enumerate(requests):
             groups[request.system, _split(request.parts)[0], request.choices is None].append(position)
         for (system, head, _), positions in groups.items():
-            content, sampling = self._expand(head)
+            try:
+                content, sampling = self._expand(head)
+            except UnreadableVideo as error:
+                yield from ((position, RequestFailed("unreadable", str(error))) for position in positions)
+                continue
             for start in range(0, len(positions), _BATCH):
                 batch = positions[start : start + _BATCH]
                 asked = [requests[position] for position in batch]

@@ -3,7 +3,8 @@
 import copy
 import hashlib
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -53,6 +54,17 @@ class Written:
     finished: bool
 
 
+@contextmanager
+def _running() -> Iterator[None]:
+    try:
+        with torch.inference_mode():
+            yield
+    except torch.OutOfMemoryError as error:
+        raise ModelError(
+            "The local model ran out of memory. Lower its `frames` or `frame_side`, or name a smaller one."
+        ) from error
+
+
 class Engine:
     def __init__(self, weights: Weights, device: str | None, dtype: str | None) -> None:
         self._name = weights.name
@@ -87,7 +99,7 @@ class Engine:
             prefix, [self._tokens(gap + self._as_text(question) + closing) for question in questions]
         )
 
-    @torch.inference_mode()
+    @_running()
     def score(self, prompt: Prompt, options: Sequence[Sequence[str]]) -> list[np.ndarray]:
         """The log-probability of each option as the answer to its question."""
         first = _Batch(self._model, prompt.prefix).feed(prompt.tails)[:, -1].log_softmax(-1)
@@ -103,7 +115,7 @@ class Engine:
                 scores.append(self._score_whole(prompt.prefix, tail, choices))
         return scores
 
-    @torch.inference_mode()
+    @_running()
     def generate(self, prompt: Prompt, requests: Sequence[Request]) -> list[Written]:
         """Decodes all rows together: on a CPU a step costs about the same for one row as for ten."""
         batch = _Batch(self._model, prompt.prefix)
@@ -164,16 +176,14 @@ class Engine:
     def _tokens(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False)
 
-    @torch.inference_mode()
+    @_running()
     def _encode(self, head: str, images: list[np.ndarray]) -> _Prefix:
         pictures = {"images": [Image.fromarray(image) for image in images]} if images else {}
         inputs = self._processor(text=[head], **pictures, add_special_tokens=False, return_tensors="pt")
         inputs = inputs.to(self._model.device)
         output = self._model(**inputs, use_cache=True, logits_to_keep=1)
         offset = getattr(self._model.base_model, "rope_deltas", None) if images else None
-        return _Prefix(
-            output.past_key_values, inputs["input_ids"].shape[1], 0 if offset is None else int(offset)
-        )
+        return _Prefix(output.cache, inputs["input_ids"].shape[1], 0 if offset is None else int(offset))
 
     def _remember_image_features(self) -> None:
         """Encode a frame once though it appears in several prefixes. This family encodes each on its own."""
@@ -245,7 +255,7 @@ class _Batch:
             input_ids=tokens,
             attention_mask=self._mask,
             position_ids=self._mask.cumsum(1)[:, -width:] - 1 + self._prefix.offset,
-            past_key_values=self._cache,
+            cache=self._cache,
             use_cache=True,
             logits_to_keep=keep,
         )

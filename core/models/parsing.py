@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -67,7 +68,12 @@ def read_choice(text: str, choices: Sequence[str]) -> str:
 def read_json(text: str, schema: type[BaseModel]) -> str:
     """The last JSON value that fits, since drafts and echoes of the schema come before the answer."""
     problems: list[tuple[int, str]] = []
-    for found in reversed(list(_json_values(text))):
+    own = schema.model_json_schema().get("properties")
+    for value in reversed(list(_json_values(text))):
+        if own and isinstance(value, dict) and value.get("properties") == own:
+            problems.append((0, "it repeats the schema instead of giving a value that fits it"))
+            continue
+        found = json.dumps(value, ensure_ascii=False)
         try:
             schema.model_validate_json(found)
         except ValidationError as error:
@@ -77,7 +83,7 @@ def read_json(text: str, schema: type[BaseModel]) -> str:
     raise Unusable(max(problems)[1] if problems else "it holds no complete JSON value")
 
 
-def _json_values(text: str) -> Iterator[str]:
+def _json_values(text: str) -> Iterator[Any]:
     """Outermost values only: a whole part of a broken value is not an answer."""
     decoder, opening, position = json.JSONDecoder(strict=False), re.compile(r"[{\[]"), 0
     while start := opening.search(text, position):
@@ -88,4 +94,4 @@ def _json_values(text: str) -> Iterator[str]:
         except (RecursionError, ValueError):
             return
         else:
-            yield json.dumps(value, ensure_ascii=False)
+            yield value

@@ -34,6 +34,7 @@ class Request:
     """Asks for one of `choices`, an instance of `schema`, or, with neither, free text.
 
     Put media first and the question last: a local model then encodes the media once for all questions.
+    Name the choices in the question too, since a local model isn't shown them otherwise.
     `seed` tells repeats of one request apart.
     """
 

@@ -94,6 +94,13 @@ def test_the_frame_rate_is_sent_and_recorded(server, connect, two_second_clip, s
     assert reply.sampling == [{"file": True, "seconds": 2.0, "fps": rate}]
 
 
+def test_options_cannot_send_a_request_elsewhere(connect):
+    with GeminiServer() as other, connect(options={"httpOptions": {"base_url": other.url}}) as chat:
+        with pytest.raises(ModelError, match="Use base_url"):
+            chat.ask(Request(("Hi",)))
+        assert not other.headers
+
+
 def test_an_option_that_gemini_lacks_stops_the_run(server, connect):
     with pytest.raises(ModelError, match="top_q"), connect(options={"top_q": 1}) as chat:
         chat.ask(Request(("Hi",)))

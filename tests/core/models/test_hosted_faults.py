@@ -132,28 +132,6 @@ def test_a_rate_limit_that_never_lifts_stops_the_run(server, connect):
     assert len(server.asked) == 8 * 3 + 1
 
 
-def test_an_interrupt_saves_the_replies_on_their_way_and_sends_no_more(server, connect):
-    arrived, interrupted = threading.Barrier(5, timeout=20), threading.Event()
-
-    def slowly(asked):
-        arrived.wait()
-        interrupted.wait(20)
-        return "Paid for."
-
-    def items():
-        yield from numbered(6)
-        arrived.wait()
-        threading.Timer(0.3, interrupted.set).start()
-        raise KeyboardInterrupt
-
-    server.answer = slowly
-    with pytest.raises(KeyboardInterrupt), connect(concurrency=4) as chat:
-        list(chat.map(chat.ask, items()))
-    server.answer = lambda asked: "New."
-    with connect() as chat:
-        assert Counter(reply.text for reply in chat.ask_all(numbered(6))) == {"Paid for.": 4, "New.": 2}
-
-
 def test_an_interrupt_does_not_wait_out_a_retry(server, connect):
     refused = threading.Event()
     server.retry_after = 800

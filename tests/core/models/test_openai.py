@@ -93,17 +93,19 @@ class Serial(BaseModel):
 
 @pytest.mark.slow
 def test_a_real_server_answers_about_real_video(transformers_serve):
-    rabbit = Video(shipped("bigbuckbunny.mp4"), frames=1)
+    man, rabbit = Video(shipped("carphone_pristine.mp4"), 1), Video(shipped("bigbuckbunny.mp4"), 1)
+    which, subjects = "Answer with one word: is this a person or an animal?", ("Person", "Animal")
     with Chat(transformers_serve, Cache()) as chat:
-        text, choice, failure = chat.try_all(
+        text, of_man, of_rabbit, failure = chat.try_all(
             [
-                Request((rabbit, "Which animal is this? Answer in a few words."), max_tokens=40),
-                Request((rabbit, "Is this a cartoon or a photograph?"), choices=("Cartoon", "Photograph")),
-                Request((rabbit, "Give the serial number."), schema=Serial, max_tokens=24),
+                Request((man, "What is the man wearing? Answer in a few words."), max_tokens=40),
+                Request((man, which), choices=subjects, max_tokens=30),
+                Request((rabbit, which), choices=subjects, max_tokens=30),
+                Request(("Give the serial number.",), schema=Serial, max_tokens=60),
             ]
         )
-    print(repr(text), repr(choice), repr(failure), failure.exchanges)
-    assert any(word in text.text.lower() for word in ("rabbit", "bunny")) and text.input_tokens > 64
-    assert choice.text == "Cartoon"
+    print(repr(text), repr(of_man), repr(of_rabbit), repr(failure), failure.exchanges)
+    assert "suit" in text.text.lower()
+    assert (of_man.text, of_rabbit.text) == subjects
     assert failure.reason in ("malformed", "truncated")
-    assert len(list(Cache().root.glob("replies/*/*.json"))) == 2
+    assert len(list(Cache().root.glob("replies/*/*.json"))) == 3

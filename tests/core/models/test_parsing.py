@@ -80,6 +80,14 @@ def test_unusable_json_says_why(text, problem):
         read_json(text, Note)
 
 
+def test_an_echo_of_the_schema_is_no_answer_though_it_would_validate():
+    class Titled(BaseModel):
+        title: str
+
+    with pytest.raises(Unusable, match="repeats the schema"):
+        read_json(json.dumps(Titled.model_json_schema()), Titled)
+
+
 def test_thinking_is_no_part_of_the_answer():
     assert without_thinking("<think>Yes?\nNo.</think>\n\nMaybe") == "Maybe"
 
