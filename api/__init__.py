@@ -4,32 +4,45 @@ from ..core.errors import InputError, IvekitError, ModelError
 from ..core.models.ledger import Usage
 from ..core.progress import show_progress
 from ..core.records import Case, Clip
+from ..evaluation.aggregation import Coverage, Result, Scores
 from ..prompting.assignment import Shortfall
 from ._build import BuildResult, build
 from ._curate import CurateResult, curate
+from ._edit import EditResult, edit
+from ._evaluate import EvaluateResult, evaluate
 from ._export import ExportResult, export
 from ._models import ModelStatus, models
 from ._prompt import ChecklistResult, PromptResult, checklist, prompt
+from ._score import ScoreResult, score
 
 __all__ = [
     "BuildResult",
     "Case",
     "ChecklistResult",
     "Clip",
+    "Coverage",
     "CurateResult",
+    "EditResult",
+    "EvaluateResult",
     "ExportResult",
     "InputError",
     "IvekitError",
     "ModelError",
     "ModelStatus",
     "PromptResult",
+    "Result",
+    "ScoreResult",
+    "Scores",
     "Shortfall",
     "Usage",
     "build",
     "checklist",
     "curate",
+    "edit",
+    "evaluate",
     "export",
     "models",
     "prompt",
+    "score",
     "show_progress",
 ]

@@ -7,7 +7,7 @@ import typer
 
 from ..core.errors import InputError, IvekitError
 from ..core.progress import show_progress
-from . import building, models
+from . import building, evaluation, models
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -18,6 +18,8 @@ app = typer.Typer(
 
 for _command in (building.build, building.curate, building.prompt, building.checklist, building.export):
     app.command(rich_help_panel="Build a benchmark")(_command)
+for _command in (evaluation.edit, evaluation.evaluate, evaluation.score):
+    app.command(rich_help_panel="Score an editor")(_command)
 app.command(rich_help_panel="Set up")(models.models)
 
 

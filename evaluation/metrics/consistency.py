@@ -1,0 +1,33 @@
+"""Whether the subject and the setting stay the same through the edit."""
+
+import numpy as np
+
+from ...core.records import Case
+from ..viewing import Pair
+from .base import NETWORK_FRAMES, Metric, Score
+
+
+def consistency(embeddings: np.ndarray) -> float:
+    """The mean likeness of each frame to the one before it and to the first."""
+    if len(embeddings) < 2:
+        return 1.0
+    to_previous = (embeddings[1:] * embeddings[:-1]).sum(axis=1)
+    return float(np.clip([to_previous, embeddings[1:] @ embeddings[0]], 0, 1).mean())
+
+
+class SubjectConsistency(Metric):
+    name = "subject_consistency"
+    method = "DINOv2-small on sampled frames, in place of DINO ViT-S/16 on all"
+    uses = ("dino",)
+
+    def score(self, case: Case, pair: Pair) -> Score:
+        return Score(consistency(self.tools.dino.embed_images(pair.edit.samples[NETWORK_FRAMES])))
+
+
+class BackgroundConsistency(Metric):
+    name = "background_consistency"
+    method = "SigLIP on sampled frames, in place of CLIP on all"
+    uses = ("siglip",)
+
+    def score(self, case: Case, pair: Pair) -> Score:
+        return Score(consistency(self.tools.siglip.embed_images(pair.edit.samples[NETWORK_FRAMES])))

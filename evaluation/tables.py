@@ -1,0 +1,63 @@
+"""Results as lines of text, so that the terminal and the report show the same table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from .aggregation import Result, Scores, absent_metrics
+from .protocols import PERCENT, SLOTS, Protocol
+
+
+@dataclass(frozen=True)
+class Line:
+    """`shares` places each value between its floor and its ceiling."""
+
+    name: str
+    level: Literal["headline", "dimension", "metric"]
+    cells: list[str]
+    shares: list[float]
+
+
+def shown(value: float | None, protocol: Protocol) -> str:
+    return "-" if value is None else f"{value:.1f}" if protocol == "coinve" else f"{value:.3f}"
+
+
+def headline(scores: Scores) -> float | None:
+    return scores.case_all_correct if scores.total is None else scores.total
+
+
+def table_lines(protocol: Protocol, columns: Sequence[Scores]) -> list[Line]:
+    """The headline, then each dimension above its metrics."""
+    top = PERCENT if protocol == "coinve" else 1
+
+    def line(
+        name: str, level: Literal["headline", "dimension", "metric"], values: list[float | None]
+    ) -> Line:
+        shares = [0 if it is None else SLOTS[name].share(it) if name in SLOTS else it / top for it in values]
+        return Line(name, level, [shown(value, protocol) for value in values], shares)
+
+    total = "total (partial)" if any(scores.partial for scores in columns) else "total"
+    lines = [
+        line("case_all_correct" if protocol == "coinve" else total, "headline", [*map(headline, columns)])
+    ]
+    metrics = [name for name in SLOTS if any(name in scores.metrics for scores in columns)]
+    for dimension in dict.fromkeys(SLOTS[name].dimension for name in metrics):
+        lines.append(line(dimension, "dimension", [scores.dimensions.get(dimension) for scores in columns]))
+        for name in (name for name in metrics if SLOTS[name].dimension == dimension):
+            lines.append(line(name, "metric", [scores.metrics.get(name) for scores in columns]))
+    return lines
+
+
+def remarks(result: Result) -> list[str]:
+    """What a reader must know before quoting the table."""
+    coverage, notes = result.coverage, []
+    if coverage.missing or coverage.invalid:
+        notes.append(
+            f"Cases with something missing: {coverage.missing}; invalid: {coverage.invalid}. "
+            "Strict gives those the lowest score, and reference leaves them out."
+        )
+    if coverage.failed:
+        notes.append(f"Incomplete: scoring failed for {coverage.failed} of {coverage.cases} cases.")
+    if absent := absent_metrics(result.protocol, result.strict.metrics):
+        notes.append(f"Partial: no score for {', '.join(absent)}.")
+    return notes
