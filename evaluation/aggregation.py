@@ -75,12 +75,12 @@ def _scores(rows: Sequence[ScoreRow], protocol: Protocol, strict: bool) -> Score
         if (value := _value(row, strict)) is not None:
             values[row.metric].append(value)
     metrics = {name: fmean(values[name]) for name in SLOTS if name in values}
-    dimensions = _dimensions(metrics)
+    shares = {name: SLOTS[name].share(value) for name, value in metrics.items()}
+    dimensions = _dimensions(shares if protocol == "ivebench" else metrics)
     partial = bool(absent_metrics(protocol, metrics))
     if protocol == "ivebench":
         return Scores(fmean(dimensions.values()) if dimensions else None, dimensions, metrics, partial)
-    percentages = {name: PERCENT * share for name, share in dimensions.items()}
-    return Scores(None, percentages, metrics, partial, _all_correct(rows, strict))
+    return Scores(None, dimensions, metrics, partial, _all_correct(rows, strict))
 
 
 def _dimensions(metrics: dict[str, float]) -> dict[str, float]:
@@ -88,7 +88,7 @@ def _dimensions(metrics: dict[str, float]) -> dict[str, float]:
     for name in metrics:
         members[SLOTS[name].dimension].append(name)
     return {
-        dimension: fmean([SLOTS[it].share(metrics[it]) for it in names], [SLOTS[it].weight for it in names])
+        dimension: fmean([metrics[it] for it in names], [SLOTS[it].weight for it in names])
         for dimension, names in members.items()
     }
 

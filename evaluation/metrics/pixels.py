@@ -50,9 +50,11 @@ class InterpolationErrors(_Errors):
 
     def _between(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
         first, second = (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in (before, after))
-        half = self._flow.calc(first, second, np.empty(0)) / 2
+        half = self._flow.calc(first, second, None) / 2  # pyright: ignore[reportCallIssue, reportArgumentType]
         early, late = (
-            cv2.remap(image, places, np.empty(0), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            cv2.remap(
+                image, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+            )
             for image, places in ((before, self._grid - half), (after, self._grid + half))
         )
         return cv2.addWeighted(early, 0.5, late, 0.5, 0)
