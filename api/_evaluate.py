@@ -61,9 +61,12 @@ def evaluate(
 ) -> EvaluateResult:
     """Score the videos in `edited`, each named by its case id, and write the run folder `output`."""
     chosen, settings = find_profile(profile), _recipe(recipe, overrides, judge, base_url)
-    data = read_dataset(Path(dataset)).only(split)
+    whole = read_dataset(Path(dataset))
+    data = whole.only(split)
     names, entries = choose_metrics(data, chosen, metrics), first_cases(data, limit)
-    edits = find_edits(Path(edited), data)
+    edits, strays = find_edits(Path(edited), whole)
+    if not any(entry.case.id in edits for entry in data.entries):
+        raise InputError(f"{edited} holds no edit for the split '{split}'. Choose another --split.")
     require_sources([entry for entry in entries if entry.case.id in edits])
     run, cache, ledger = RunFolder(Path(output)), Cache(), Ledger(max_requests=max_requests, dry_run=dry_run)
     run.check_writable()
@@ -86,18 +89,16 @@ def evaluate(
                 )
             run.claim()
         evaluation.run(pool)
+    warnings = [f"{len(strays)} of the videos match no case, such as {it.name}" for it in strays[:1]]
+    warnings += evaluation.warnings()
     if dry_run:
-        return EvaluateResult(
-            run.root, run.report, chosen.name, [], [], evaluation.warnings(), ledger.usage()
-        )
+        return EvaluateResult(run.root, run.report, chosen.name, [], [], warnings, ledger.usage())
     results = aggregate(row for card in evaluation.cards for row in card.rows)
     summary = summarize(evaluation, results, data, Path(edited), run.root, chosen, cache)
     run.save(evaluation.cards, summary)
     write_report(run.report, evaluation, results, summary, chosen)
     failures = evaluation.problems("failed")
-    return EvaluateResult(
-        run.root, run.report, chosen.name, results, failures, evaluation.warnings(), ledger.usage()
-    )
+    return EvaluateResult(run.root, run.report, chosen.name, results, failures, warnings, ledger.usage())
 
 
 def _recipe(

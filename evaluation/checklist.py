@@ -12,19 +12,15 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, create_model
 
+from ..core.layouts.answers import ANSWERS
 from ..core.models.requests import Reply, Request, RequestFailed, Video
 from ..core.records import Question, QuestionType
-from .grading import BOTH, TOP_SCORE
+from .grading import TOP_SCORE
 from .judge import YES_OR_NO, Judge, share_kept, side_by_side
 
 VERSION = 1
 
 _SCORES = tuple(str(score) for score in range(TOP_SCORE + 1))
-_ALLOWED: dict[QuestionType, tuple[str, ...]] = {
-    "Single-TF": YES_OR_NO,
-    "Dual-TF": YES_OR_NO,
-    "AB-MCQ": ("A", "B", BOTH),
-}
 _TOKENS_PER_ANSWER = 256
 _THING_KEPT = re.compile(
     r"\bVideo B (?:keep|preserve|retain|maintain)s? (.+?)"
@@ -89,7 +85,7 @@ def _in_batches(judge: Judge, questions: Sequence[Question], source: Video, edit
 @cache
 def _answer_sheet(kind: QuestionType, count: int) -> type[BaseModel]:
     """Every question is a required key, so a reply that skips one is corrected and never cached."""
-    allowed: Any = Literal[_ALLOWED.get(kind, tuple(range(TOP_SCORE + 1)))]  # pyright: ignore[reportInvalidTypeForm]
+    allowed: Any = Literal[ANSWERS.get(kind, tuple(range(TOP_SCORE + 1)))]  # pyright: ignore[reportInvalidTypeForm]
     entry = create_model("Answer", reasoning=str, answer=allowed)
     fields: dict[str, Any] = {f"q{number}": entry for number in range(1, count + 1)}
     return create_model("Answers", **fields)

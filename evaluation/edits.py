@@ -10,8 +10,8 @@ from ..core.layouts import Dataset, Entry
 from ..core.media import VIDEO_SUFFIXES
 
 
-def find_edits(folder: Path, dataset: Dataset) -> dict[str, Path]:
-    """The video file or folder of frames that is named after each case, for the cases that have one."""
+def find_edits(folder: Path, dataset: Dataset) -> tuple[dict[str, Path], list[Path]]:
+    """The video or folder of frames named after each case that has one, and the videos named after none."""
     if not folder.is_dir():
         problem = "is a file" if folder.exists() else "doesn't exist"
         raise InputError(f"{folder} {problem}. Name the folder that holds the edited videos.")
@@ -33,7 +33,9 @@ def find_edits(folder: Path, dataset: Dataset) -> dict[str, Path]:
             f"No edit in {folder} is named after a case: {found}. "
             f"Name each by its case id, as in {dataset.entries[0].case.id}.mp4."
         )
-    return edits
+    return edits, [
+        path for name, paths in named.items() for path in paths if name not in edits and path.is_file()
+    ]
 
 
 def require_sources(entries: Sequence[Entry]) -> None:

@@ -1,19 +1,14 @@
 """Marking a checklist answer, in any of the spellings that judges and files use."""
 
 import math
-import re
 
+from ..core.layouts.answers import standard_answer
 from ..core.records import Case, Question
 from ..core.taxonomy import slug
 from .protocols import PERCENT
 from .rows import ScoreRow, Status
 
 TOP_SCORE = 10
-BOTH = "A and B"
-
-_YES = ("yes", "true", "1", "correct")
-_NO = ("no", "false", "0", "incorrect")
-_BOTH = re.compile(r"both|a( and |, ?|&)b|b( and |, ?|&)a")
 
 
 def grade(question: Question, answer: object) -> float | None:
@@ -21,7 +16,10 @@ def grade(question: Question, answer: object) -> float | None:
     if answer is None:
         return None
     if question.type != "Score-MCQ":
-        return PERCENT * (_plain(question, answer) == _plain(question, question.expected_answer))
+        given = standard_answer(question.type, answer)
+        return PERCENT * (
+            given is not None and given == standard_answer(question.type, question.expected_answer)
+        )
     try:
         score = float(answer if isinstance(answer, int | float) else str(answer))
     except ValueError:
@@ -47,10 +45,3 @@ def question_row(
         group=group,
         question_id=question.id,
     )
-
-
-def _plain(question: Question, answer: object) -> str:
-    text = " ".join(str(answer).casefold().split())
-    if question.type == "AB-MCQ":
-        return "both" if _BOTH.fullmatch(text) else text
-    return "yes" if text in _YES else "no" if text in _NO else text

@@ -49,17 +49,18 @@ def csv_rows(path: Path) -> list[ScoreRow]:
 
 
 def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    text = read_text(path)
-    reader = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=text.lstrip().partition("\n")[0].count))
+    lines = read_text(path).split("\n")
+    above = next((number for number, line in enumerate(lines) if "video_name" in slug(line)), 0)
+    reader = csv.reader(io.StringIO("\n".join(lines[above:])), delimiter=max(",;\t|", key=lines[above].count))
     try:
-        filled = [(reader.line_num, cells) for cells in reader if any(map(str.strip, cells))]
+        filled = [(above + reader.line_num, cells) for cells in reader if any(map(str.strip, cells))]
     except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num} is not valid CSV: {error}.") from error
+        raise InputError(f"{path}, line {above + reader.line_num} is not valid CSV: {error}.") from error
     header = [slug(cell) for cell in filled[0][1]] if filled else []
     scores = {f"{metric}_score" for metric in published_metrics("ivebench")}
     if not ({"category", "video_name"} <= set(header) and scores & set(header)):
         raise InputError(
-            f"{path} is not a result file of IVEBench's evaluator: its first line must name the columns "
+            f"{path} is not a result file of IVEBench's evaluator: its header must name the columns "
             "category, video_name and at least one <metric>_score."
         )
     if repeated := next((name for name in header if name and header.count(name) > 1), None):

@@ -10,8 +10,12 @@ __all__ = ["Dataset", "Entry", "read_dataset"]
 
 
 def read_dataset(root: Path) -> Dataset:
+    if root.is_file():
+        raise InputError(f"{root} is a file. Name the dataset's folder.")
     if not root.is_dir():
-        raise InputError(f"The dataset folder {root} doesn't exist.")
+        raise InputError(
+            f"The dataset folder {root} doesn't exist. A dataset on the Hub must be downloaded first."
+        )
     for layout in (hub, ivebench, coinve):
         if layout.recognizes(root):
             return layout.read(root)

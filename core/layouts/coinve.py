@@ -9,6 +9,7 @@ from ..errors import InputError, suggest
 from ..files import parse, read_json_records, visible_entries
 from ..records import Case, Question, QuestionType, Record, unknown_fields
 from ..taxonomy import CHECKLIST_METRICS, checklist_metric, slug, title
+from .answers import ANSWERS, standard_answer
 from .dataset import Dataset, Entry, inside
 
 CHECKLISTS = "checklist_json"
@@ -88,9 +89,22 @@ def _question(stored: dict[str, Any], place: str) -> Question:
     if isinstance(expected, bool):
         expected = "Yes" if expected else "No"
     expected = None if expected is None else str(expected).strip() or None
-    if expected is None and _TYPES[slug(kind)] != "Score-MCQ":
-        raise InputError(f"{place} has no expected_answer.")
     known = {"type": _TYPES[slug(kind)], "metric": title(key), "expected_answer": expected}
     if isinstance(stored.get("id"), int):
         known["id"] = str(stored["id"])
-    return parse(Question, stored | known, place)
+    question = parse(Question, stored | known, place)
+    _check_answerable(question, place)
+    return question
+
+
+def _check_answerable(question: Question, place: str) -> None:
+    """A question that no answer could get right would lower every editor's score in silence."""
+    if question.type not in ANSWERS:
+        return
+    if question.expected_answer is None:
+        raise InputError(f"{place} has no expected_answer.")
+    if standard_answer(question.type, question.expected_answer) is None:
+        allowed = ", ".join(ANSWERS[question.type])
+        raise InputError(f"{place} expects '{question.expected_answer}'. Choose from: {allowed}.")
+    if question.type == "AB-MCQ" and not {"A", "B"} <= set(question.options or ()):
+        raise InputError(f"{place} needs the options A and B.")

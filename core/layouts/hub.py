@@ -25,8 +25,10 @@ def read(root: Path) -> Dataset:
 
     manifest = read_json(root / MANIFEST)
     check_format_version(manifest, root / MANIFEST, FORMAT_VERSION)
+    if not isinstance(splits := manifest.get("splits"), dict | list):
+        raise InputError(f"{root / MANIFEST} lists no splits. Export or download the dataset again.")
     entries = []
-    for split in manifest.get("splits", {}):
+    for split in map(str, splits):
         path = inside(root, split, str(root / MANIFEST)) / METADATA
         try:
             rows = pq.ParquetFile(path).read().to_pylist()
