@@ -120,7 +120,7 @@ def _text_detector(settings: Overlays) -> ModelStatus:
     name, use = "PP-OCR text detector", ("overlays",)
     try:
         ocr.detector_identity(settings, Cache())
-        path = ocr._model_file(settings.model_dir)
+        path = ocr.model_file(settings.model_dir)
     except (ModelError, OSError) as error:
         return ModelStatus(name, use, "damaged", problem=str(error))
     licence = None if settings.model_dir else "apache-2.0"

@@ -64,6 +64,7 @@ class Quality(Stage):
     min_motion: Limit
     max_motion: Limit
     max_blockiness: Limit
+    max_quantizer: Limit
     min_sharpness: Limit
     min_technical_quality: Limit
     min_editability: Limit

@@ -60,7 +60,18 @@ def _measure_side(strip: np.ndarray) -> Side:
     if level > _BRIGHTEST_BAR or depth < 4:
         return Side(0, 0)
     distance = np.abs(strip.astype(np.int16) - level)
-    lit = distance > 2 + 3 * noise + level // 16
+    tight = 2 + 3 * noise + level // 16
+    # Compression makes a bar beside a bright picture ring and drift; a dark picture needs the fine look.
+    loose = min(12, int(distance[len(strip) // 3 : -len(strip) // 3 : 4].mean() / 7))
+    side = _find_edge(distance, max(tight, loose), depth)
+    if not side.edge and loose > tight:
+        side = Side(_find_edge(distance, tight, depth).edge, side.clear)
+    return side
+
+
+def _find_edge(distance: np.ndarray, tolerance: int, depth: int) -> Side:
+    """`distance` is how far each pixel is from the bar's level."""
+    lit = distance > tolerance
     live = np.flatnonzero(lit.mean(axis=0) > 0.1)  # The other two bars take no part.
     if len(live) < _COLUMNS // 5:
         return Side(0, depth)
@@ -105,10 +116,8 @@ def shot_bars(sides: np.ndarray, elsewhere: Sequence[Sequence[int]] = ()) -> lis
     for side in range(4):
         edges, clear = sides[:, side, 0], sides[:, side, 1]
         found = [int(edge) for edge in np.unique(edges[edges > 0]) if _support(edges, edge) >= _MIN_SUPPORT]
-        if not found and _is_dark(sides, side):
-            found = [other[side] for other in elsewhere if other[side]]
-        possible = [edge for edge in found if (clear < edge - 4).mean() <= _MAX_CONTRADICTION]
-        deepest = max(possible, default=0)
+        borrowed = [other[side] for other in elsewhere] if np.median(clear) > 0 else []
+        deepest = _deepest_unlit(found, clear) or _deepest_unlit(borrowed, clear)
         agreeing = edges[(edges > 0) & (np.abs(edges - deepest) <= 2)]
         bars.append(int(np.median(agreeing) + 0.5) if deepest and len(agreeing) else deepest)
     return bars
@@ -118,8 +127,8 @@ def _support(edges: np.ndarray, edge: int) -> float:
     return float(((edges > 0) & (np.abs(edges - edge) <= 1)).mean())
 
 
-def _is_dark(sides: np.ndarray, side: int) -> bool:
-    return bool(np.median(sides[:, side, 1]) > 0)
+def _deepest_unlit(edges: Sequence[int], clear: np.ndarray) -> int:
+    return max((edge for edge in edges if (clear < edge - 4).mean() <= _MAX_CONTRADICTION), default=0)
 
 
 def without_bars(size: Size, bars: Sequence[int], min_pixels: int = 1) -> Box:

@@ -54,6 +54,7 @@ def candidates(source: Source, content_hash: str, scan: Scan, recipe: Recipe) ->
     start, end = source.start_frame or 0, source.end_frame or scan.frames
     if start >= scan.frames or end > scan.frames:
         row = row_for(source, content_hash)
+        row.start_frame, row.end_frame = start, max(start, end)
         row.reject("span_outside_video", f"frames {start} to {end} are asked for, and it has {scan.frames}")
         return [row]
     shots = [(start, end)] if source.has_span else find_shots(scan, recipe)
@@ -75,6 +76,8 @@ def place(row: Clip, scan: Scan, span: Span, crop: Box, recipe: Recipe) -> Clip:
     fps = scan.fps(start, end)
     pictures = np.median(scan.sampled("picture", start, end), axis=0)
     measures = {"short_side": min(width, height), "seconds": (end - start) / fps}
+    if quantizer := np.median(scan.sampled("quantizer", start, end)):
+        measures["quantizer"] = quantizer
     measures |= dict(zip(PICTURE_MEASURES, pictures, strict=True)) | motion_measures(
         scan.series, start, end, fps
     )

@@ -102,7 +102,7 @@ class Captioner:
             atmosphere=self._tagger.best("atmosphere", frames),
             style=style if clip.is_colorful else f"black-and-white {style}",
             camera=", ".join(filter(None, [framing, clip.camera_motion])),
-            written_by=self._chat.settings.name,
+            written_by=self._chat.settings.public_name,
         )
 
     def _write_whole(self, clip: Clip, video: Path) -> Caption:
@@ -112,7 +112,7 @@ class Captioner:
         for subject in written.subjects:
             subject.name = subject.name.strip().lower()
             subject.count = subject.count if subject.count and subject.count > 0 else None
-        return Caption.model_validate(written.model_dump() | {"written_by": self._chat.settings.name})
+        return Caption.model_validate(written.model_dump() | {"written_by": self._chat.settings.public_name})
 
 
 def _label(subject: Subject) -> str:

@@ -1,6 +1,7 @@
 """Hard cuts: PySceneDetect proposes them, and each proposal is checked against the frames around it."""
 
 from collections import deque
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -11,7 +12,6 @@ from .view import THUMB_SIZE, Meter, View
 _REACH = 6
 """A flash may last this many frames."""
 _COLOR_SIZE = (THUMB_SIZE[0] // 2, THUMB_SIZE[1] // 2)
-_MIN_CONTRAST_TO_NEIGHBOURS = 1.5
 _WINDOW = cv2.createHanningWindow(THUMB_SIZE, cv2.CV_32F) ** 0.5
 
 
@@ -60,7 +60,10 @@ class CutMeter(Meter):
         if change < 0.25:
             return
         # In a whip pan the frames beside it change as much.
-        beside = [_change(*side[:2]) for side in (before, after) if len(side) > 1]
+        # Two steps a side, since a converted frame rate repeats frames.
+        beside = [
+            max(_change(*pair) for pair in pairwise(side[:3])) for side in (before, after) if len(side) > 1
+        ]
         # After a flash the old picture comes back.
         across = [(before[0], later) for later in after[1:]] + [(earlier, after[0]) for earlier in before[1:]]
         change = min([change, *(_change(*pair) for pair in across)])
@@ -72,7 +75,8 @@ def find_cuts(proposals: np.ndarray, min_change: float) -> list[int]:
     return [
         int(index)
         for index, change, beside in proposals
-        if change >= min_change and change >= _MIN_CONTRAST_TO_NEIGHBOURS * beside
+        # A jump cut keeps much of the picture, but stands out from its calm neighbours.
+        if change >= max(min_change, 1.5 * beside) or change >= max(0.6 * min_change, 6 * beside)
     ]
 
 

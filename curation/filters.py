@@ -44,6 +44,7 @@ FILTERS = [
     Filter("min_colorfulness", "gray"),
     Filter("max_frozen", "frozen"),
     Filter("max_blockiness", "blocky"),
+    Filter("max_quantizer", "blocky"),
     Filter("min_sharpness", "blurry"),
     Filter("min_motion", "too_little_motion"),
     Filter("max_motion", "too_much_motion"),

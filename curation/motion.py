@@ -9,12 +9,13 @@ from .view import THUMB_SIZE, Meter, View
 _STEP = 4
 _GRID = np.s_[2::4, 2::4]
 _FROZEN_SECONDS = 0.4
+_ENCODER_DRIFT = 5  # An encoder goes on refining a frozen picture by a few levels.
 _MIN_TRAVEL = 0.12
 _MIN_ZOOM = 0.1
 
 
 class MotionMeter(Meter):
-    """Records each frame's `difference` from the last, and every few frames a row of `flow`.
+    """Records whether each frame `changed`, and every few frames a row of `flow`.
 
     A row holds the frame, the fastest movement, and the whole picture's shift and zoom, in frame widths.
     """
@@ -23,14 +24,16 @@ class MotionMeter(Meter):
         super().__init__()
         self._estimator = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._estimator.setFinestScale(1)
-        self._previous: np.ndarray | None = None
+        self._held: np.ndarray | None = None
         self._anchor: np.ndarray | None = None
         rows, columns = np.mgrid[: THUMB_SIZE[1], : THUMB_SIZE[0]]
         self._points = np.dstack([columns, rows]).astype(np.float32) / THUMB_SIZE - 0.5
 
     def look(self, view: View) -> None:
-        previous, self._previous = view.thumb if self._previous is None else self._previous, view.thumb
-        self.record("difference", cv2.norm(view.thumb, previous, cv2.NORM_L1) / view.thumb.size)
+        # Against the picture when it last changed, so that even slow movement adds up.
+        changed = self._held is None or cv2.norm(view.thumb, self._held, cv2.NORM_INF) > _ENCODER_DRIFT
+        self._held = view.thumb if changed else self._held
+        self.record("changed", changed, bool)
         if view.frame.index % _STEP == 0:
             if self._anchor is not None:
                 self.record("flow", (view.frame.index, *self._movement(self._anchor, view)), np.float64)
@@ -65,7 +68,7 @@ class MotionMeter(Meter):
 def motion_measures(series: dict[str, np.ndarray], start: int, end: int, fps: float) -> dict[str, float]:
     flow = series["flow"]
     flow = flow[(flow[:, 0] - _STEP >= start) & (flow[:, 0] < end)]
-    still = runs(series["difference"][start + 1 : end] < 0.03)
+    still = runs(~series["changed"][start + 1 : end])
     frozen = sum(last - first for first, last in still if last - first >= _FROZEN_SECONDS * fps)
     measures = {"frozen": frozen / max(1, end - start - 1)}
     if len(flow):

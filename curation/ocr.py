@@ -34,7 +34,7 @@ def detector_identity(settings: Overlays, store: Cache) -> list[str]:
         raise ModelError(
             "overlays.backend is paddle, which isn't installed. Install ivekit's `paddle` extra."
         )
-    return [settings.backend, store.content_hash(_model_file(settings.model_dir))]
+    return [settings.backend, store.content_hash(model_file(settings.model_dir))]
 
 
 @cache
@@ -61,7 +61,7 @@ def _is_level(quad: np.ndarray) -> bool:
     return abs(down) <= max(0.04 * across, 0.25 * height)
 
 
-def _model_file(model_dir: str | None) -> Path:
+def model_file(model_dir: str | None) -> Path:
     if model_dir is None:
         return Path(str(distribution("rapidocr").locate_file("rapidocr/models/PP-OCRv6_det_small.onnx")))
     if found := sorted(Path(model_dir).glob("*.onnx")):
@@ -78,7 +78,7 @@ def _rapid(model_dir: str | None) -> Callable[[np.ndarray], Any]:
 
     # With rapidocr's own normalisation, small inputs give false boxes the size of the frame.
     detector = {"limit_type": "max", "limit_side_len": INPUT_SIDE, "mean": IMAGENET_MEAN, "std": IMAGENET_STD}
-    detector |= _THRESHOLDS | {"model_path": str(_model_file(model_dir))}
+    detector |= _THRESHOLDS | {"model_path": str(model_file(model_dir))}
     params = {f"Det.{name}": value for name, value in detector.items()}
     params |= {"Global.log_level": "critical", "EngineConfig.onnxruntime.intra_op_num_threads": _threads()}
     engine: Any = RapidOCR(params=params)
@@ -105,7 +105,7 @@ def _paddle(model_dir: str | None) -> Callable[[np.ndarray], Any]:
         "PostProcess": {"name": "DBPostProcess", "max_candidates": 1000, **_THRESHOLDS},
     }
     with TemporaryDirectory() as folder:
-        shutil.copy(_model_file(model_dir), Path(folder, "inference.onnx"))
+        shutil.copy(model_file(model_dir), Path(folder, "inference.onnx"))
         Path(folder, "inference.yml").write_text(yaml.safe_dump(description))
         engine = import_module("paddleocr").TextDetection(
             model_name=_MODEL,

@@ -46,6 +46,8 @@ def find_overlays(tracks: Sequence[Track], picture: Box, frame: Box, start: int,
 
 def _kind(track: Track, picture: Box, share_of_clip: float) -> str | None:
     box = track.box
+    if box.area > 0.5 * picture.area:  # The detector now and then boxes the whole frame.
+        return None
     if box.overlap(picture).area < 0.5 * box.area:
         return "subtitle"  # Nothing in the bars is part of the scene.
     if track.drifts:
@@ -63,7 +65,8 @@ def _kind(track: Track, picture: Box, share_of_clip: float) -> str | None:
         return "corner" if in_corner and not centered else "subtitle"
     if is_line and in_corner and share_of_clip > 0.3 and (rendered or min(top, 1 - bottom) < 0.04):
         return "corner"
-    return "title" if is_line and proven and rendered and right - left > 0.12 else None
+    is_wide = box.width >= 1.3 * box.height and right - left > 0.12
+    return "title" if is_wide and proven and rendered else None
 
 
 def _belong_together(track: Track, other: Track) -> bool:

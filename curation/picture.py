@@ -8,10 +8,12 @@ from .view import Meter, View
 PICTURE_MEASURES = ("highlight", "crushed", "blown", "contrast", "colorfulness", "sharpness", "blockiness")
 _SHARPNESS_SIDE = 360
 _BLOCK_WINDOW = 512
+# A step of one level can't be seen, and a real edge mustn't drown the grid.
+_VISIBLE_STEP = np.clip(np.arange(256) - 1, 0, 8).astype(np.uint8)
 
 
 class PictureMeter(Meter):
-    """Records `picture`: a row of `PICTURE_MEASURES` for each sampled frame."""
+    """Records `picture`: a row of `PICTURE_MEASURES` for each sampled frame, and its `quantizer` or 0."""
 
     def look(self, view: View) -> None:
         if not view.sampled:
@@ -23,6 +25,7 @@ class PictureMeter(Meter):
         colorfulness = np.hypot(blue - 128.0, red - 128.0).mean()
         row = (highlight, below[8], 1 - below[247], highlight - shadow, colorfulness)
         self.record("picture", (*row, _sharpness(luma), _blockiness(luma)))
+        self.record("quantizer", view.frame.quantizer() or 0)
 
 
 def _sharpness(luma: np.ndarray) -> float:
@@ -49,17 +52,15 @@ def _tile_energy(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def _blockiness(luma: np.ndarray) -> float:
-    """How much more the picture bends at one phase of an 8-pixel grid than at the others, both ways."""
+    """How much larger the steps between pixels are at one phase of a 16-pixel grid than at the others."""
     top, left = (max(0, side - _BLOCK_WINDOW) // 2 for side in luma.shape)
     window = luma[top : top + _BLOCK_WINDOW, left : left + _BLOCK_WINDOW]
-    if min(window.shape) < 24:
+    if min(window.shape) < 48:
         return 1.0
     ratios = []
     for axis, (first, second) in enumerate([(window[:, 1:], window[:, :-1]), (window[1:], window[:-1])]):
-        _, steps = cv2.threshold(
-            cv2.absdiff(first, second), 8, 0, cv2.THRESH_TRUNC
-        )  # Real edges mustn't drown the grid.
+        steps = cv2.LUT(cv2.absdiff(first, second), _VISIBLE_STEP)
         profile = cv2.reduce(steps, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() / steps.shape[axis]
-        phases = profile[: len(profile) // 8 * 8].reshape(-1, 8).mean(axis=0) + 0.02
-        ratios.append(phases.max() / np.median(phases))
-    return float(np.mean(ratios))
+        phases = np.sort(profile[: len(profile) // 16 * 16].reshape(-1, 16).mean(axis=0)) + 0.25
+        ratios.append(phases[-1] / phases[8])
+    return float(sum(ratios) / 2)

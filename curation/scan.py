@@ -95,7 +95,7 @@ def scan_of(path: Path, content_hash: str, cache: Cache) -> Scan:
 
 def scan_video(path: Path) -> Scan:
     own, meters = Meter(), [meter() for meter in METERS]
-    with VideoReader(path) as reader:
+    with VideoReader(path, quantizers=True) as reader:
         info = reader.info
         picture, previous, last_sample = Box.between(0, 0, *info.source_size), None, -_SAMPLE_STEP
         for frame in reader:

@@ -1,4 +1,4 @@
-"""The stages of curation. Each takes the clips that are still kept, and asks workers only for what isn't cached."""
+"""The stages of curation. Each takes the clips still kept, and asks workers only for what isn't cached."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field

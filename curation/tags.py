@@ -43,7 +43,7 @@ class Tagger:
         return {name: tags[name] for name in TAG_DIMENSIONS}
 
     def editability(self, frames: np.ndarray) -> float:
-        """From 0 to 1: how much more the frames look like a subject or a place than like a blank or a card."""
+        """From 0 to 1: how much more the frames look like a subject or a place than a blank or a card."""
         content = np.max(
             [*self._scores("subject", frames).values(), *self._scores("scene", frames).values()], axis=0
         )

@@ -20,7 +20,7 @@ _SAMPLE_SECONDS = 0.45  # Text that shows for a second is seen twice.
 _STROKE_KERNEL = np.ones((7, 7), np.uint8)
 _MIN_STROKE_CONTRAST = 45
 _GATE_WINDOW, _GATE_DENSITY = (40, 10), 0.07
-_HELD = 0.55
+_HELD, _GONE = 0.55, 0.35
 _REMEMBERED = 8
 
 
@@ -127,7 +127,7 @@ class _Tracker:
             track = Track(box=box, start=self._first, end=self._first, brightness=brightness)
             # Text that fades in was there for a while before it could be read.
             for earlier in reversed(self._recent[:-1]):
-                if _held(box, sample, earlier) < _HELD:
+                if _held(box, sample, earlier) < _GONE:
                     track.start = earlier.frame.index + 1
                     _note_absence(track, sample, earlier)
                     break
@@ -139,12 +139,10 @@ class _Tracker:
         for track, origin in self._live:
             previous = self._recent[-1]
             if _held(track.box, origin, sample) >= _HELD or _held(track.box, previous, sample) >= 0.8:
-                around = _around(track.box, origin, sample)
-                moved = _correlation(origin.detail, sample.detail) < 0.5 and _is_textured(origin.detail)
-                track.floats |= (
-                    moved and around is not None and around < 0.3 and _is_exact(track.box, origin, sample)
+                track.floats |= _scene_moved(track.box, origin, sample) and _is_exact(
+                    track.box, origin, sample
                 )
-                track.drifts |= _offset(track.box, origin, sample)[1] > 1
+                track.drifts |= max(_offset(track.box, origin, sample)[1:]) > 1
                 still_live.append((track, origin))
             else:
                 track.end = sample.frame.index
@@ -153,12 +151,14 @@ class _Tracker:
 
 
 def _note_absence(track: Track, present: _Sample, absent: _Sample) -> None:
-    likeness, distance = _offset(track.box, present, absent)
-    if likeness > 0.65 and distance > 0:
+    likeness, across, down = _offset(track.box, present, absent)
+    rolls_up = across <= 1 and down >= 0.6 * track.box.height  # As live captions do, by a whole line.
+    if likeness > 0.65 and (across or down) and not rolls_up:
         track.drifts = True
-    else:
-        around = _around(track.box, present, absent)
-        track.pops |= around is None or around > 0.7
+    elif _held(track.box, present, absent) < _GONE:
+        # Whatever hides a sign in the scene covers its surroundings too.
+        before, after = (_ring(sample.gray, track.box).astype(int) for sample in (present, absent))
+        track.pops |= len(before) > 0 and bool(np.percentile(np.abs(before - after), 45) < 8)
 
 
 def _patch(image: np.ndarray, box: Box, margin: int = 0) -> np.ndarray:
@@ -169,41 +169,38 @@ def _correlation(first: np.ndarray, second: np.ndarray) -> float:
     return float((first * second).sum() / (np.linalg.norm(first) * np.linalg.norm(second) + 1e-6))
 
 
-def _is_textured(detail: np.ndarray) -> bool:
-    return float(np.abs(detail).mean()) > 0.8
-
-
 def _held(box: Box, first: _Sample, second: _Sample) -> float:
     return _correlation(_patch(first.detail, box), _patch(second.detail, box))
 
 
 def _is_exact(box: Box, first: _Sample, second: _Sample) -> bool:
-    return _held(box, first, second) > 0.7 and _offset(box, first, second)[1] == 0
+    return _held(box, first, second) > 0.7 and _offset(box, first, second)[1:] == (0, 0)
 
 
-def _offset(box: Box, first: _Sample, second: _Sample) -> tuple[float, int]:
-    """How well the box's content matches nearby in `second`, and how many pixels away."""
+def _offset(box: Box, first: _Sample, second: _Sample) -> tuple[float, int, int]:
+    """How well the box's content matches nearby in `second`, and how far across and down that is."""
     margin = 40
     scores = cv2.matchTemplate(
         _patch(second.detail, box, margin), _patch(first.detail, box), cv2.TM_CCORR_NORMED
     )
     _, best, _, (x, y) = cv2.minMaxLoc(np.nan_to_num(scores))
-    return best, max(abs(x - min(margin, box.x)), abs(y - min(margin, box.y)))
+    return best, abs(x - min(margin, box.x)), abs(y - min(margin, box.y))
 
 
-def _around(box: Box, first: _Sample, second: _Sample) -> float | None:
-    """How alike the box's surroundings are. None when they are too plain to tell, and unchanged."""
-    margin = max(12, box.height)
-    ring = np.ones(first.gray.shape, bool)
-    _patch(ring, box, 2)[:] = False
-    ring = _patch(ring, box, margin)
-    details = [_patch(sample.detail, box, margin)[ring] for sample in (first, second)]
-    if not ring.any():
-        return None
-    change = float(
-        cv2.absdiff(_patch(first.gray, box, margin), _patch(second.gray, box, margin))[ring].mean()
-    )
-    return None if change < 3 and not any(map(_is_textured, details)) else _correlation(*details)
+def _ring(image: np.ndarray, box: Box) -> np.ndarray:
+    """The pixels around a box."""
+    outside = np.ones(image.shape, bool)
+    _patch(outside, box, 3)[:] = False
+    margin = min(max(12, box.height), 40)
+    return _patch(image, box, margin)[_patch(outside, box, margin)]
+
+
+def _scene_moved(box: Box, first: _Sample, second: _Sample) -> bool:
+    """Both the whole picture and the box's own surroundings. Details are capped, or the text would decide."""
+    details = [sample.detail.clip(-4, 4) for sample in (first, second)]
+    rings = [_ring(detail, box) for detail in details]
+    textured = len(rings[0]) > 0 and float(np.abs(rings[0]).mean()) > 0.5
+    return textured and _correlation(*details) < 0.5 and _correlation(*rings) < 0.3
 
 
 def _fixed_marks(stroke_share: np.ndarray) -> list[Box]:

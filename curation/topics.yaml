@@ -1,6 +1,6 @@
 # What SigLIP is asked to compare a clip with. In each group, the label with the closest description wins.
 subject:
-  human subjects: [a person, a man, a woman, a group of people, a portrait of a face]
+  human subjects: [a person, a man, a woman, a group of people, a portrait of a face, women talking, men talking]
   animals: [an animal, a pet, a bird, an insect, a cartoon animal]
   vehicles: [a car, traffic on a road, a bicycle, a train or a bus, an aircraft or a boat]
   objects: [household objects, food, a machine or an instrument, a building, a product on a table]
@@ -8,7 +8,7 @@ subject:
 scene:
   urban: [a city street, a highway, a car park, buildings in a town, a paved alley]
   natural: [a forest, a meadow, mountains, a beach or a lake, a garden with plants, outdoors under the open sky]
-  indoor: [a room indoors, an office, a hall inside a building, a table against a wall, a dark workshop, the inside of a car]
+  indoor: [a room indoors, an office, a hall inside a building, objects on a table, a plain wall, a dark workshop, the inside of a car]
   space: [outer space with stars and planets]
 time:
   daily timeframes: [an ordinary scene by day, a scene at night, a sunset, a room indoors]
@@ -20,13 +20,13 @@ theme:
   artistic/expressive: [abstract art, a dance performance, artistic black and white photography]
   other: [security camera footage, a screen recording]
 emotion:
-  joy: [a joyful, playful moment]
-  sadness: [a sad, lonely moment]
-  fear: [a dark, frightening moment]
-  love: [a tender, affectionate moment]
-  anger: [an angry, violent moment]
-  hope: [a calm, hopeful moment]
-  nostalgia: [a nostalgic, old-fashioned moment]
+  joy: [smiling and laughing people, a cute playful animal, a colorful cheerful scene]
+  sadness: [a person crying, a lonely figure in bleak weather]
+  fear: [a dark scary horror scene, a frightened person]
+  love: [a couple embracing, a parent holding a baby, a romantic red rose]
+  anger: [an angry person shouting, a violent fight]
+  hope: [a peaceful sunny landscape, a journey on an open road, a calm everyday scene]
+  nostalgia: [an old black and white photograph, an old town]
 company:
   alone: [one person, one animal, household objects]
   together: [people talking to each other, a crowd of people]
@@ -37,7 +37,7 @@ framing:
   medium shot: [a photo at eye level, one person, household objects]
   wide shot: [a wide view of a landscape, a city street]
 empty:
-  nothing to edit: [a blank screen, a title card with text, a film countdown leader, a test pattern, a plain texture]
+  nothing to edit: [a blank screen, a title card with text, a large number in a circle, a test pattern, a plain texture]
 # The rest describes a clip for a small captioner.
 style:
   live-action footage: [a real photograph, documentary footage, a home video, nature photography]
@@ -60,7 +60,7 @@ background:
   a mountain landscape: [mountains, winter snow]
   a shore: [a beach or a lake]
   an open landscape: [outdoors under the open sky]
-  a room: [a room indoors, an office, a table against a wall, a dark workshop]
+  a room: [a room indoors, an office, objects on a table, a plain wall, a dark workshop]
   a hall: [a hall inside a building]
   a car interior: [the inside of a car]
   outer space: [outer space with stars and planets]

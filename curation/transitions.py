@@ -41,17 +41,22 @@ class TransitionMeter(Meter):
 
 
 def find_transitions(series: dict[str, np.ndarray], shots: list[Span]) -> list[Span]:
-    """The spans of fades, blank stretches and dissolves inside the given shots. They may overlap."""
-    spans = []
-    for start, end in shots:
-        likeness, detail = series["likeness"][start:end], series["detail"][start:end]
-        found = _fades(series["contrast"][start:end], likeness) + _dissolves(likeness, detail)
-        spans += [(start + max(0, first), min(end, start + last)) for first, last in found]
-    return spans
+    """The spans of fades, blank stretches and dissolves in a video with these shots. They may overlap."""
+    fades = _fades(series["contrast"], series["likeness"])
+    fading = np.zeros(len(series["contrast"]), bool)
+    for first, last in fades:
+        fading[first:last] = True
+    dissolves = [
+        (start + max(0, first), min(end, start + last))
+        for start, end in shots
+        for first, last in _dissolves(series["likeness"][start:end], series["detail"][start:end])
+    ]
+    # The picture growing out of a fade is a sum of its ends too.
+    return fades + [(first, last) for first, last in dissolves if not fading[first:last].any()]
 
 
 def _fades(contrast: np.ndarray, likeness: np.ndarray) -> list[Span]:
-    if contrast.max() < 2 * _BLANK_CONTRAST:  # Dark throughout: a shot for the quality filters to name.
+    if contrast.max() < 2 * _BLANK_CONTRAST:  # Dark throughout: a video for the quality filters to name.
         return []
     peak = cv2.dilate(contrast[:, None], np.ones((49, 1), np.uint8)).ravel()
     blank = (contrast < 1) | ((contrast < 0.2 * peak) & (contrast < 2 * _BLANK_CONTRAST))
@@ -61,7 +66,7 @@ def _fades(contrast: np.ndarray, likeness: np.ndarray) -> list[Span]:
         lag = end - start + 1
         comes_back = start > 0 and end < len(contrast) and lag <= 8 and likeness[end, lag] > 64
         if not comes_back:  # Otherwise it is a flash.
-            spans.append((start, end))
+            spans.append((max(0, start), end))
     return spans
 
 
@@ -74,7 +79,7 @@ def _ramp(contrast: np.ndarray) -> int:
         if len(ahead) and (ahead.max() - contrast[level]) < 0.25 * pace * len(ahead):
             break
         level += 1
-    return level if level > 1 else 0
+    return level + 2 + level // 8 if level > 1 else 0
 
 
 def _dissolves(likeness: np.ndarray, detail: np.ndarray) -> list[Span]:
@@ -94,9 +99,12 @@ def _dissolves(likeness: np.ndarray, detail: np.ndarray) -> list[Span]:
         found = (
             (ends < 0.35) & (both > 0.2) & (dip < 0.92) & (explained > 0.6 + 0.5 * np.maximum(0, dip - 0.75))
         )
+        if length > 30:  # Given long enough, a slow zoom or pan looks much the same.
+            found &= (ends < 0.15) & (explained > 0.85)
         found &= np.minimum(detail[first], detail[last]) > 1
         best += [
-            (float(explained[at] - ends[at] - dip[at]), int(at), int(at + length)) for at in first[found]
+            (float(explained[at] - ends[at] - dip[at] - length / 300), int(at), int(at + length))
+            for at in first[found]
         ]
     spans: list[Span] = []
     for _, first, last in sorted(best, reverse=True):

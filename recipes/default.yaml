@@ -9,7 +9,7 @@ splits:
 
 shots:
   enabled: true
-  min_change: 0.5       # how unlike the two sides of a cut must be, from 0 to 1
+  min_change: 0.6       # how unlike the two sides of a cut must be, from 0 to 1
   transitions: true     # keep fades and dissolves out of clips
 
 borders:
@@ -28,17 +28,18 @@ quality:                # null turns one check off; docs/curation.md defines the
   min_short_side: 200
   min_seconds: null
   max_seconds: null
-  min_highlight: 45
-  max_crushed: 0.6
-  max_blown: 0.45
+  min_highlight: 55
+  max_crushed: 0.75
+  max_blown: 0.5
   min_contrast: 20
   min_colorfulness: null
   max_frozen: 0.75
   min_motion: 0.002
   max_motion: 1.5
-  max_blockiness: 1.5
-  min_sharpness: 0.2
-  min_technical_quality: 0.1
+  max_blockiness: 1.38
+  max_quantizer: 44
+  min_sharpness: 0.17
+  min_technical_quality: 0.03
   min_editability: 0.2
 
 duplicates:

@@ -6,6 +6,8 @@ from typing import cast
 import av
 import cv2
 import numpy as np
+from av.sidedata.encparams import VideoEncParams
+from av.sidedata.sidedata import Type as SideData
 from av.video.reformatter import ColorRange, VideoReformatter
 
 from ..records import Box
@@ -73,6 +75,16 @@ class Frame:
             ]
             for plane in self.raw.planes
         ]
+
+    def quantizer(self) -> float | None:
+        """H.264's mean quantisation parameter, from 0 to 51, if the reader was asked to keep it."""
+        stored = self.raw.side_data.get(SideData.VIDEO_ENC_PARAMS)
+        if not isinstance(stored, VideoEncParams) or not stored.nb_blocks:
+            return None
+        # PyAV's own map of blocks is built in a Python loop. The fifth integer of a block is its offset.
+        blocks = np.frombuffer(cast(bytes, stored), np.int32, offset=stored.blocks_offset)
+        offsets = blocks[4 :: stored.block_size // 4][: stored.nb_blocks]
+        return float(stored.qp + offsets.mean())
 
     @property
     def full_range(self) -> bool:

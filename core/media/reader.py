@@ -20,7 +20,7 @@ from PIL import Image, ImageOps
 from ..errors import UnreadableVideo
 from ..worker import heartbeat
 from .discovery import frame_files
-from .frame import Frame, Size, square_pixel_size
+from .frame import PLANAR_FORMATS, Frame, Size, square_pixel_size
 from .normalize import Normalizer
 from .truncation import is_truncated
 
@@ -54,8 +54,9 @@ class VideoReader:
     Raises `UnreadableVideo`, on opening or midway, for anything that can't be decoded to its end.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, quantizers: bool = False) -> None:
         self.path = path
+        self._quantizers = quantizers
         self._resources = ExitStack()
         self._converter = VideoReformatter()
         self._threads = int(os.environ.get("IVEKIT_THREADS", 0))
@@ -148,6 +149,9 @@ class VideoReader:
         self._stream = main_stream(container)
         self._stream.thread_type = "AUTO"
         self._stream.thread_count = self._threads
+        # At more than 8 bits the scale of quantisers is another.
+        if self._quantizers and self._stream.name == "h264" and self._stream.pix_fmt in PLANAR_FORMATS:
+            self._stream.codec_context.options = {"export_side_data": "venc_params"}
         return _decode(container, self._stream)
 
     def _seeking(self, stream: av.VideoStream, indices: Sequence[int], times: np.ndarray) -> Iterator[Frame]:

@@ -1,5 +1,4 @@
 import numpy as np
-
 from ivekit.core.cache import Cache, fingerprint
 
 

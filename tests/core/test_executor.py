@@ -1,8 +1,7 @@
 import pytest
-from support.tasks import misbehave
-
 from ivekit.core.errors import InputError
 from ivekit.core.executor import LocalExecutor, open_executor
+from support.tasks import misbehave
 
 
 def test_workers_that_hang_or_crash_are_replaced_and_slow_ones_are_not():

@@ -1,5 +1,4 @@
 import pytest
-
 from ivekit.core.errors import InputError
 from ivekit.core.recipe_loader import load_recipe, shipped_recipes
 from ivekit.core.workfolder import WorkFolder
@@ -15,7 +14,9 @@ def test_a_work_folder_remembers_a_shipped_recipe_exactly(tmp_path, name):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_extends_another_and_set_wins(tmp_path, encoding):
     (tmp_path / "base.yaml").write_text("extends: ivebench\nseed: 4\ntemplates_dir: words\n")
-    (tmp_path / "mine.yaml").write_text("extends: base.yaml\r\nquality:\r\n  min_sharpness: 0.4\r\n", encoding)
+    (tmp_path / "mine.yaml").write_text(
+        "extends: base.yaml\r\nquality:\r\n  min_sharpness: 0.4\r\n", encoding
+    )
     recipe = load_recipe(tmp_path / "mine.yaml", ["seed=9", "splits.long=null", "prompts.mix={anime: 1}"])
     assert (recipe.seed, recipe.quality.min_sharpness, recipe.quality.min_short_side) == (9, 0.4, 720)
     assert (list(recipe.splits), recipe.prompts.mix) == (["short"], {"anime": 1})
@@ -44,7 +45,8 @@ def test_a_bad_setting_names_its_fix(override, message):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("extends: a.yaml", "circle"), ("- a list", "keys and values"), ("a: [", "not valid YAML")]
+    ("text", "message"),
+    [("extends: a.yaml", "circle"), ("- a list", "keys and values"), ("a: [", "not valid YAML")],
 )
 def test_a_bad_file_is_refused(tmp_path, text, message):
     (tmp_path / "a.yaml").write_text(text)

@@ -8,5 +8,9 @@ def test_the_taxonomy_has_the_published_shape():
 
 
 def test_published_misspellings_are_mapped():
-    assert [taxonomy.canonical_label(it) for it in ("style editing", "pixel art", " new ")] == ["style_editing", "pixel", "new"]
+    assert [taxonomy.canonical_label(it) for it in ("style editing", "pixel art", " new ")] == [
+        "style_editing",
+        "pixel",
+        "new",
+    ]
     assert taxonomy.checklist_metric("Editing Persistence") == "edit_persistence"

@@ -1,5 +1,4 @@
 import pytest
-
 from ivekit.core.errors import InputError
 from ivekit.core.workfolder import WorkFolder, exclusive
 

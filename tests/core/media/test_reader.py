@@ -3,11 +3,10 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
-from PIL import Image
-from support.videos import decode, difference, encode, scene
-
 from ivekit.core.errors import UnreadableVideo
 from ivekit.core.media import VideoReader, count_frames, find_videos, sample_frames
+from PIL import Image
+from support.videos import decode, difference, encode, scene
 
 FRAMES = scene(frames=12, size=(128, 96))
 QUIET_X265 = {"x265-params": "log-level=none", "crf": "14"}
@@ -87,7 +86,10 @@ def test_non_square_pixels_are_stretched(tmp_path):
 
 def test_interlaced_video_loses_its_combing(tmp_path):
     fields = scene(frames=24, size=(128, 96), speed=6)
-    woven = [np.where(np.arange(96)[:, None, None] % 2, odd, even) for even, odd in zip(fields[::2], fields[1::2], strict=True)]
+    woven = [
+        np.where(np.arange(96)[:, None, None] % 2, odd, even)
+        for even, odd in zip(fields[::2], fields[1::2], strict=True)
+    ]
     frames = decode(encode(tmp_path / "a.mp4", woven, options={"crf": "10", "x264-params": "tff=1"}))
 
     def combing(frame):
@@ -123,10 +125,14 @@ def test_cover_art_is_not_the_video(tmp_path):
         cover = container.add_stream("mjpeg", width=640, height=480, pix_fmt="yuvj420p")
         cover.disposition = av.stream.Disposition.attached_pic
         stream = container.add_stream("libx264", rate=25, width=128, height=96)
-        container.mux(cover.encode(av.VideoFrame.from_ndarray(np.zeros((480, 640, 3), np.uint8), format="rgb24")))
+        container.mux(
+            cover.encode(av.VideoFrame.from_ndarray(np.zeros((480, 640, 3), np.uint8), format="rgb24"))
+        )
         container.mux(cover.encode(None))
         for image in [*FRAMES, None]:
-            container.mux(stream.encode(None if image is None else av.VideoFrame.from_ndarray(image, format="rgb24")))
+            container.mux(
+                stream.encode(None if image is None else av.VideoFrame.from_ndarray(image, format="rgb24"))
+            )
     assert difference(decode(tmp_path / "a.mp4"), FRAMES) < 8
 
 
@@ -145,7 +151,10 @@ def test_a_header_that_lies_about_the_frame_count(tmp_path, claimed):
 
 @pytest.mark.parametrize("name", ["a.mp4", "faststart.mp4", "a.mkv", "a.avi", "a.ts", "a.gif"])
 def test_a_truncated_file_is_unreadable(tmp_path, name):
-    settings = {"faststart.mp4": {"muxer": {"movflags": "+faststart"}}, "a.gif": {"codec": "gif", "pix_fmt": "rgb8"}}
+    settings = {
+        "faststart.mp4": {"muxer": {"movflags": "+faststart"}},
+        "a.gif": {"codec": "gif", "pix_fmt": "rgb8"},
+    }
     path = encode(tmp_path / name, scene(frames=60), **settings.get(name, {}))
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 4 // 5 | 1])
     with pytest.raises(UnreadableVideo):
@@ -173,7 +182,16 @@ def test_seeking_gives_the_same_frames_as_reading_through(tmp_path, name):
 
 
 def test_finding_videos(tmp_path):
-    for name in ["clip 10.MP4", "clip 2.mp4", "._clip 2.mp4", "notes.txt", "thumb1.jpg", "thumb2.jpg", "f/1.png", "f/2.png"]:
+    for name in [
+        "clip 10.MP4",
+        "clip 2.mp4",
+        "._clip 2.mp4",
+        "notes.txt",
+        "thumb1.jpg",
+        "thumb2.jpg",
+        "f/1.png",
+        "f/2.png",
+    ]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "loop").symlink_to(tmp_path)

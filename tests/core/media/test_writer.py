@@ -1,9 +1,8 @@
 import av
 import pytest
-from support.videos import decode, difference, encode, scene
-
 from ivekit.core.media import VideoReader, VideoWriter, remux
 from ivekit.core.records import Box
+from support.videos import decode, difference, encode, scene
 
 
 @pytest.mark.parametrize("pix_fmt", ["yuv420p", "yuvj420p", "yuv444p"])
