@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from .errors import InputError, suggest
 from .files import parse, read_yaml
+from .models.settings import anchored
 from .recipe import Recipe
 
 Overrides = Mapping[str, Any] | Sequence[str]
@@ -84,8 +85,15 @@ def _checked(data: dict[str, Any], origin: str, folder: Path) -> dict[str, Any]:
         if isinstance(holder, dict) and isinstance(holder.get(name), str | Path):
             holder[name] = str((folder / Path(holder[name]).expanduser()).absolute())
     if isinstance(roles := data.get("models"), dict):
-        data["models"] = {role: {"name": it} if isinstance(it, str) else it for role, it in roles.items()}
+        data["models"] = {role: _model(settings, folder) for role, settings in roles.items()}
     return data
+
+
+def _model(settings: Any, folder: Path) -> Any:
+    settings = {"name": settings} if isinstance(settings, str) else settings
+    if isinstance(settings, dict) and isinstance(settings.get("name"), str):
+        return settings | {"name": anchored(settings["name"], folder)}
+    return settings
 
 
 def _check_keys(data: Any, annotation: Any, prefix: str, origin: str) -> None:

@@ -72,7 +72,7 @@ def _manifest(
 def _shareable(recipe: Recipe) -> dict[str, Any]:
     """Without the builder's own paths, servers and key variables."""
     data = recipe.model_dump(mode="json")
-    data["models"] = {role: {"name": settings["name"]} for role, settings in data["models"].items()}
+    data["models"] = {role: {"name": settings.public_name} for role, settings in recipe.models}
     for key in PATH_KEYS:
         section, _, name = key.rpartition(".")
         holder = data[section] if section else data

@@ -80,6 +80,11 @@ class ModelSettings(BaseModel):
         return self.name.partition("/")[0]
 
     @property
+    def public_name(self) -> str:
+        """The name for records that others will see: a folder's own name, without its path."""
+        return f"local/{Path(self.model).name}" if Path(self.model).is_absolute() else self.name
+
+    @property
     def model(self) -> str:
         return self.name.partition("/")[2]
 
