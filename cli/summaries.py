@@ -35,14 +35,12 @@ def show_curation(result: "api.CurateResult", dry_run: bool) -> None:
 def show_cases(result: "api.PromptResult") -> None:
     counts = Counter(it.category or it.operation for case in result.cases for it in case.instructions)
     show_table(["Category", "Instructions"], counts.most_common())
-    drafts = f"; the validator turned down {result.turned_down} of {result.first_drafts} first drafts"
+    drafts = f"; {result.turned_down} of {result.first_drafts} first drafts were turned down"
     say(f"{len(result.cases)} cases, {result.added} of them new{drafts if result.first_drafts else ''}.")
     for it in result.shortfalls:
         say(f"Quota not met: {it.subcategory} in {it.split} has {it.made} of {it.wanted}; {it.reason}.")
     if result.without_region:
-        say(
-            f"{len(result.without_region)} local instructions have no mask. prompts.regions_dir can supply them."
-        )
+        say(f"{len(result.without_region)} local instructions have no mask; prompts.regions_dir takes yours.")
 
 
 def show_questions(result: "api.ChecklistResult") -> None:

@@ -1,4 +1,4 @@
-"""Which questions a checklist gets: their metrics, types and expected answers, balanced over the whole set."""
+"""A checklist's metrics, question types and expected answers, balanced over the whole set."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ _PUBLISHED = {
     "appearance_naturalness": 356,
 }
 # By the number of instructions: how many questions each gets beside those on semantic accuracy.
-_FURTHER_QUESTIONS = {1: 4, 2: 3, 3: 2, 4: 2, 5: 2}
+_FURTHER_QUESTIONS = {1: 5, 2: 3, 3: 2, 4: 2, 5: 2}
 _CHOICE_SHARE = 0.5
 
 
@@ -51,14 +51,7 @@ class Blueprint:
                 self._note(Slot(group, "semantic_accuracy", "AB-MCQ", self._rarer("AB-MCQ", "A", "B")))
             )
         while len(slots) < 1 + alone:
-            asked = [slot.answer for slot in slots]
-            answer = (
-                "No"
-                if "Yes" in asked
-                else "Yes"
-                if "No" in asked
-                else self._rarer("semantic_accuracy", "Yes", "No")
-            )
+            answer = _opposite(slots) or self._rarer("semantic_accuracy", "Yes", "No")
             slots.append(
                 self._note(
                     Slot(group, "semantic_accuracy", new_type if answer == "Yes" else old_type, answer)
@@ -67,16 +60,21 @@ class Blueprint:
         return slots
 
     def further(self, group: int, instructions: int, skip: set[str], random: Random) -> list[Slot]:
-        metrics = [metric for metric in _PUBLISHED if metric not in skip]
-        random.shuffle(metrics)
-        metrics.sort(key=lambda metric: (self._metrics[metric] + 0.5) / _PUBLISHED[metric])
-        slots = []
-        for metric in sorted(metrics[: _FURTHER_QUESTIONS.get(instructions, 2)], key=list(_PUBLISHED).index):
+        # Persistence can be asked twice: whether the new state lasts, and whether the old one returns.
+        unasked = [metric for metric in _PUBLISHED if metric not in skip] + ["edit_persistence"] * (
+            instructions == 1
+        )
+        random.shuffle(unasked)
+        slots: list[Slot] = []
+        for _ in range(_FURTHER_QUESTIONS.get(instructions, 2)):
+            metric = min(unasked, key=lambda metric: (self._metrics[metric] + 0.5) / _PUBLISHED[metric])
+            unasked.remove(metric)
             kind: QuestionType = "Dual-TF" if metric == "scope_accuracy" else "Single-TF"
-            # Comparisons of the old state always expect No, so scope questions make up the difference.
-            answer = self._rarer(kind if kind == "Dual-TF" else metric, "Yes", "No")
+            # Comparisons with the old state always expect No, so scope questions make up the difference.
+            rarer = self._rarer(kind if kind == "Dual-TF" else metric, "Yes", "No")
+            answer = _opposite([slot for slot in slots if slot.metric == metric]) or rarer
             slots.append(self._note(Slot(group, metric, kind, answer)))
-        return slots
+        return sorted(slots, key=lambda slot: list(_PUBLISHED).index(slot.metric))
 
     def preservation(self, group: int) -> Slot:
         return self._note(Slot(group, "content_preservation", "Score-MCQ", None))
@@ -91,3 +89,9 @@ class Blueprint:
         self._metrics[slot.metric] += 1
         self._answers.update([(slot.type, slot.answer), (slot.metric, slot.answer)])
         return slot
+
+
+def _opposite(asked: list[Slot]) -> str | None:
+    """The answer that the group doesn't expect yet, if it expects the other."""
+    answers = [slot.answer for slot in asked]
+    return "No" if "Yes" in answers else "Yes" if "No" in answers else None

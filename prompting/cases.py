@@ -20,7 +20,7 @@ from .catalog import Catalog, kind_of, load_catalog, traits_of
 from .free_writer import FreeWriter
 from .planning import Edit, plan_case
 from .template_writer import TemplateWriter
-from .validator import Draft, Validator
+from .validator import COPY_COMPLAINT, Draft, Validator
 
 TEMPLATES = Path(__file__).with_name("templates")
 _ROUNDS = 5
@@ -69,7 +69,7 @@ class CaseWriter:
         self._chat.ledger.plan(self._chat.settings, requests, *each)
 
     def write(self, work: WorkFolder, clips: Sequence[Clip], existing: Sequence[Case]) -> Written:
-        """New cases for `clips`, which all have captions. They have no ids yet, and existing ones are left alone."""
+        """New cases, without ids yet, for clips that have captions."""
         written, validator = Written(), Validator(self.catalog, existing)
         by_split: dict[str, list[Clip]] = defaultdict(list)
         for clip in clips:
@@ -162,9 +162,8 @@ class CaseWriter:
         random = Random(
             fingerprint(self._recipe.seed, clip.id, [edit.kind.name for edit in job.plan], "wording")
         )
-        for attempt, draft in enumerate(
-            self._writer.drafts(clip, work.video(clip), job.plan, random, complaints)
-        ):
+        drafts, repeat = self._writer.drafts(clip, work.video(clip), job.plan, random, complaints), None
+        for attempt, draft in enumerate(drafts):
             with self._lock:
                 complaints[:] = validator.complaints(draft, clip)
                 written.first_drafts += attempt == 0
@@ -172,7 +171,9 @@ class CaseWriter:
                 if not complaints:
                     validator.remember(draft.instructions, clip.id)
                     return self._case(clip, draft)
-        return None
+                repeat = draft if complaints == [COPY_COMPLAINT] else repeat
+        # Templates have only so many wordings. Once other clips have used them all, one must repeat.
+        return self._case(clip, repeat) if repeat and isinstance(self._writer, TemplateWriter) else None
 
     def _case(self, clip: Clip, draft: Draft) -> Case:
         assert clip.caption
@@ -187,7 +188,7 @@ class CaseWriter:
             target_span=draft.target_span,
             written_by={
                 "source_prompt": clip.caption.written_by,
-                "instructions": f"{self._writer.name}:{self._chat.settings.name}",
+                "instructions": f"{self._writer.name}:{self._chat.settings.public_name}",
             },
         )
 

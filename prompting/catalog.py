@@ -101,7 +101,7 @@ class Kind(BaseModel):
         return self.changes in (None, "addition", "background")
 
     def targets(self, clip: Clip, traits: set[str]) -> list[Subject | None]:
-        """What it could be about in this clip: None for the scene as a whole, and nothing if it doesn't fit."""
+        """What it could be about: None for the scene as a whole, and nothing if the clip doesn't fit."""
         if not traits.issuperset(self.needs) or not traits.isdisjoint(self.avoids):
             return []
         if self.target is None:

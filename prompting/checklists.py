@@ -1,4 +1,4 @@
-"""Checklists in CoinVE-Bench's schema: a group of questions for each instruction, and one for what must stay."""
+"""Checklists in CoinVE-Bench's schema: a group for each instruction, and one for what must stay."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -34,7 +34,8 @@ _PURPOSES = {
     "content_preservation": "how well is it kept?",
 }
 _GIVEAWAYS = re.compile(
-    r"\b(instruct\w*|edit(s|ed|ing)?|requested|successful\w*|correctly|should|supposed|as (asked|expected)|\w+n't)\b",
+    r"\b(instruct\w*|edit(s|ed|ing)?|requested|successful\w*|correctly|should|supposed"
+    r"|as (asked|expected)|\w+n't)\b",
     re.I,
 )
 
@@ -80,7 +81,7 @@ class ChecklistWriter:
             else:
                 job.case.checklist = _groups(job.slots, result)
                 job.case.written_by["checklist"] = (
-                    f"free:{self._chat.settings.name}" if self._free else "templates"
+                    f"free:{self._chat.settings.public_name}" if self._free else "templates"
                 )
         return failures
 

@@ -105,7 +105,7 @@ class RegionWriter:
 
 
 def carry(keys: Sequence[tuple[int, Sequence[Rectangle]]], frames: int) -> list[list[Rectangle]]:
-    """Boxes for every frame. Between two key frames each box glides to its nearest, or holds if it has none."""
+    """Boxes for every frame. Between key frames each glides to its nearest, or holds if it has none."""
     carried = []
     for frame in range(frames):
         start, earlier = next((key for key in reversed(keys) if key[0] <= frame), keys[0])

@@ -1,4 +1,4 @@
-"""The writer for a small model: it only answers yes or no, and the subcategory's templates make the sentences."""
+"""The writer for a small model, which only answers yes or no. Templates make the sentences."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ from .planning import Edit
 from .validator import Draft
 from .wording import Slots, capitalized, fill, listing, located, sentence, slots_for
 
-_ATTEMPTS = 12
+_ATTEMPTS = 40
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from .planning import Edit, conflict
 
 _FILLERS = frozenset(("a", "an", "the", "of", "to", "in", "on", "please", "video", "scene", "clip", "frame"))
 _MAX_WORDS = 30
+COPY_COMPLAINT = "Another case already says nearly the same. Choose a different change."
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Validator:
         self._wordings |= {(None, words), (clip_id, words)}
 
     def is_copy(self, instructions: Sequence[Instruction], clip_id: str) -> bool:
-        """The same words in any order: as any other case where there is room for variety, else as this clip's."""
+        """The words of any other case where there is room for variety, or else of one of this clip's."""
         varied = any(kind.varied for it in instructions if (kind := kind_of(it, self._catalog)))
         return (None if varied else clip_id, _content_words(instructions)) in self._wordings
 
@@ -57,7 +58,7 @@ class Validator:
             found.append("Two instructions have the same target.")
         found += _description_faults(draft, edits, clip)
         if self.is_copy(draft.instructions, clip.id):
-            found.append("Another case already says nearly the same. Choose a different change.")
+            found.append(COPY_COMPLAINT)
         return found
 
 

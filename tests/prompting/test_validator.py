@@ -1,0 +1,75 @@
+import pytest
+from ivekit.core.records import Instruction
+from ivekit.prompting.catalog import load_catalog
+from ivekit.prompting.validator import Draft, Validator
+from support.clips import clip
+
+CATALOG = load_catalog()
+RECOLOR = Instruction(text="Make the dog green.", subcategory="color adjustment", target="dog", after="green")
+REMOVE = Instruction(text="Remove the dog.", subcategory="remove existing subject", target="dog")
+FEWER = Instruction(
+    text="Decrease the number of people to 2.", subcategory="decrease", target="person", count=2
+)
+ANIME = Instruction(text="Redraw it as anime.", subcategory="anime")
+
+
+def complaints(*instructions, prompt="A green dog sits.", phrase="a green dog", span="green", validator=None):
+    return " ".join(
+        (validator or Validator(CATALOG)).complaints(Draft(list(instructions), prompt, phrase, span), clip())
+    )
+
+
+def changed(instruction, **fields):
+    return instruction.model_copy(update=fields)
+
+
+def test_good_drafts_pass():
+    assert complaints(RECOLOR) == complaints(RECOLOR, FEWER, ANIME) == ""
+    assert complaints(REMOVE, prompt="Three people stand.", phrase="the dog", span="dog") == ""
+
+
+@pytest.mark.parametrize(
+    ("instructions", "expected"),
+    [
+        ([changed(RECOLOR, text="Make the dog bark.")], "doesn't read as 'color adjustment'"),
+        ([changed(RECOLOR, text="Make the horse green.", target="horse")], "caption doesn't have"),
+        ([changed(RECOLOR, text="Make it green.")], "must name its target"),
+        ([changed(RECOLOR, text="Make the dog brown.", after="brown")], "changes nothing"),
+        ([changed(FEWER, text="Decrease the number of people to 4.", count=4)], "must go down from 3"),
+        ([changed(FEWER, text="Decrease the number of people.")], "must give the new number"),
+        (
+            [Instruction(text="Add a dog.", subcategory="add new subject", target="dog")],
+            "isn't in the clip yet",
+        ),
+        (
+            [
+                Instruction(
+                    text="Make the bottles run.", subcategory="multiple subject motion", target="bottles"
+                )
+            ],
+            "doesn't suit",
+        ),
+        ([RECOLOR, REMOVE], "two edits are about the dog"),
+        (
+            [ANIME, Instruction(text="Repaint it in oils.", subcategory="oil painting")],
+            "two edits change the look",
+        ),
+        ([REMOVE], "still mentions the dog"),
+    ],
+)
+def test_faults_in_instructions(instructions, expected):
+    assert expected in complaints(*instructions)
+
+
+def test_faults_in_the_description():
+    assert "target_span must" in complaints(RECOLOR, span="verdant")
+    assert "target_phrase must" in complaints(RECOLOR, phrase="the green hound")
+    assert "hasn't changed" in complaints(RECOLOR, prompt=clip().caption.summary)
+
+
+def test_a_near_copy_is_refused_only_where_there_is_room_for_variety():
+    validator = Validator(CATALOG)
+    validator.remember([changed(RECOLOR, text="Please make a dog green")], "another clip")
+    validator.remember([ANIME], "another clip")
+    assert "Another case" in complaints(RECOLOR, validator=validator)
+    assert complaints(ANIME, validator=validator) == ""
