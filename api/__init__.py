@@ -8,6 +8,7 @@ from ..evaluation.aggregation import Coverage, Result, Scores
 from ..prompting.assignment import Shortfall
 from ._build import BuildResult, build
 from ._curate import CurateResult, curate
+from ._demo import DemoResult, demo
 from ._edit import EditResult, edit
 from ._evaluate import EvaluateResult, evaluate
 from ._export import ExportResult, export
@@ -22,6 +23,7 @@ __all__ = [
     "Clip",
     "Coverage",
     "CurateResult",
+    "DemoResult",
     "EditResult",
     "EvaluateResult",
     "ExportResult",
@@ -38,6 +40,7 @@ __all__ = [
     "build",
     "checklist",
     "curate",
+    "demo",
     "edit",
     "evaluate",
     "export",

@@ -7,7 +7,7 @@ import typer
 
 from ..core.errors import InputError, IvekitError
 from ..core.progress import show_progress
-from . import building, evaluation, models
+from . import building, demo, evaluation, models
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -16,6 +16,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
+app.command(rich_help_panel="Start here")(demo.demo)
 for _command in (building.build, building.curate, building.prompt, building.checklist, building.export):
     app.command(rich_help_panel="Build a benchmark")(_command)
 for _command in (evaluation.edit, evaluation.evaluate, evaluation.score):

@@ -1,0 +1,46 @@
+"""`demo`: the whole flow on sample footage."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core.errors import IvekitError
+from ..core.progress import announce
+from ..core.workfolder import check_output_folder
+from ._build import BuildResult, build
+from ._demo_footage import prepare_footage, sample_folder
+from ._edit import edit
+from ._evaluate import EvaluateResult, evaluate
+from ._session import PathLike
+
+_BASELINES = ("copy", "filter")
+
+
+@dataclass(frozen=True)
+class DemoResult:
+    """`runs` has the evaluation of each baseline, by name."""
+
+    build: BuildResult
+    runs: dict[str, EvaluateResult]
+    failures: list[str]
+
+    @property
+    def report(self) -> Path:
+        return self.runs["filter"].report
+
+
+def demo(output: PathLike = "ivekit-demo", *, workers: int | None = None) -> DemoResult:
+    """Build a small benchmark from sample footage, run both baselines on it, and score them."""
+    root, samples = Path(output), sample_folder()
+    check_output_folder(root, "footage/videos.csv", "demo")
+    announce("Building a benchmark from three sample videos")
+    built = build(prepare_footage(samples, root / "footage"), root / "work", recipe="demo", workers=workers)
+    if built.export is None:
+        raise IvekitError(f"The demo wrote no cases. {built.curate.page} shows what became of each clip.")
+    runs, failures = {}, built.failures
+    for baseline in _BASELINES:
+        announce(f"Running and scoring the {baseline} baseline")
+        edited = root / "edited" / baseline
+        failures += edit(built.export.dataset, edited, baseline=baseline, workers=workers).failures
+        runs[baseline] = evaluate(built.export.dataset, edited, root / "runs" / baseline, workers=workers)
+        failures += runs[baseline].failures
+    return DemoResult(built, runs, failures)
