@@ -40,7 +40,9 @@ def csv_rows(path: Path) -> list[ScoreRow]:
     for line, record in _records(path):
         if not record["category"]:  # As the reference does.
             continue
-        if (earlier := lines.setdefault(name := record["video_name"], line)) != line:
+        if not (name := record["video_name"]):
+            raise InputError(f"{path}, line {line} has no video_name. If it is a row of totals, remove it.")
+        if (earlier := lines.setdefault(name, line)) != line:
             raise InputError(f"{path}, line {line} repeats the video '{name}' of line {earlier}.")
         rows += _case_rows(record, f"{path}, line {line}")
     if not rows:

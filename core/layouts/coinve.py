@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any, get_args
 
-from pydantic import ConfigDict
-
 from ..errors import InputError, suggest
 from ..files import parse, read_json_records, visible_entries
 from ..records import Case, Question, QuestionType, Record, unknown_fields
@@ -23,9 +21,7 @@ class _Group(Record):
 
 
 class _Case(Record):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    id: str
+    id: str | int  # A table library may have turned 7 into 7.0, which must still find 7.mp4.
     src_video: str
     instruction: list[str] | str
     evaluation_groups: list[_Group] = []
@@ -55,9 +51,9 @@ def read_checklist(path: Path) -> list[tuple[Case, str]]:
     cases: dict[str, tuple[Case, str]] = {}
     for number, record in enumerate(read_json_records(path), 1):
         stored = parse(_Case, record, f"{path}, record {number}")
-        if stored.id in cases:
+        if str(stored.id) in cases:
             raise InputError(f"{path}, record {number} repeats the case id {stored.id}.")
-        cases[stored.id] = _case(stored, f"{path}, case {stored.id}"), stored.src_video
+        cases[str(stored.id)] = _case(stored, f"{path}, case {stored.id}"), stored.src_video
     return list(cases.values())
 
 
@@ -69,7 +65,7 @@ def _case(stored: _Case, place: str) -> Case:
         questions = [_question(it, f"{place}, group {index}, question {number}") for number, it in numbered]
         checklist.append(unknown_fields(group) | {"questions": questions})
     known = {
-        "id": stored.id,
+        "id": str(stored.id),
         "clip_id": Path(stored.src_video).stem,
         "split": SPLIT,
         "instructions": [{"text": text.strip()} for text in texts],

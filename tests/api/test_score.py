@@ -79,6 +79,7 @@ def test_the_published_result_csv(test_data):
         (CSV.replace("0002", "0001"), "line 3 repeats the video"),
         (CSV.replace("0.6,", "0.6,,,9"), "line 4 has 9 cells"),
         ("total_score,quality\n0.6,0.7\n", "is not a result file"),
+        (CSV + "Mean,,,,0.5,0.5,\n", "line 7 has no video_name"),
         ("", "is not a result file"),
     ],
 )

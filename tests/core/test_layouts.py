@@ -51,7 +51,7 @@ def test_coinve_spellings_are_accepted_and_unknown_keys_kept(tmp_path):
 
 def test_a_checklist_may_be_json_lines_with_a_byte_order_mark(tmp_path):
     (tmp_path / "checklist_json").mkdir()
-    lines = "\r\n".join(json.dumps(checklist_case(number)) for number in range(3))
+    lines = "\r\n".join(json.dumps(checklist_case(number)) for number in (0, 1.0, "2"))
     (tmp_path / "checklist_json" / "list.jsonl").write_text(lines, encoding="utf-8-sig")
     assert [entry.case.id for entry in read_dataset(tmp_path).entries] == ["0", "1", "2"]
 
