@@ -1,0 +1,91 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from support.chat_servers import OpenAIServer
+from support.command import ivekit
+from support.videos import encode, scene
+
+from ivekit.core.layouts import read_dataset
+
+BALLS = {"name": "Ball", "kind": "object", "role": "figure", "count": 3, "color": "red"}
+CAPTION = {
+    "summary": "Three red balls drift past.",
+    "subjects": [BALLS | {"action": None, "position": None, "travels": True}],
+    "background": "a soft gradient",
+    "actions": [],
+    "atmosphere": "calm",
+    "style": "2D animation",
+    "camera": "pan right",
+}
+LIGHT = ["overlays.enabled=false", "tags.enabled=false", "prompts.regions=false", "prompts.writer=templates"]
+LIGHT += ["quality.min_technical_quality=null", "quality.min_editability=null"]
+
+
+@pytest.fixture
+def videos(tmp_path):
+    return encode(tmp_path / "videos/a.mp4", scene(1) + scene(2)).parent
+
+
+@pytest.fixture
+def server():
+    with OpenAIServer(lambda asked: json.dumps(CAPTION) if "summary" in asked.text else "No") as running:
+        yield running
+
+
+def hosted(server):
+    return ["--model", "openai/stand-in", "--base-url", server.url, *(f"--set={it}" for it in LIGHT)]
+
+
+def test_build_is_the_four_steps_and_each_names_the_next(videos, tmp_path, server):
+    built = ivekit("build", videos, "-o", tmp_path / "a", *hosted(server))
+    assert built.code == 0 and "Dataset of 6 cases" in built.out and "Next: ivekit edit" in built.out
+
+    work = tmp_path / "b"
+    assert "Next: ivekit prompt" in ivekit("curate", videos, "-o", work, *hosted(server)).out
+    assert "Next: ivekit checklist" in ivekit("prompt", work).out
+    assert "Next: ivekit export" in ivekit("checklist", work).out
+    assert ivekit("export", work, "-o", tmp_path / "out").code == 0
+    whole, stepwise = (read_dataset(path).entries for path in (tmp_path / "a/dataset", tmp_path / "out"))
+    assert [entry.case for entry in whole] == [entry.case for entry in stepwise]
+
+
+def test_a_dry_run_writes_and_sends_nothing(videos, tmp_path, server):
+    ended = ivekit("build", videos, "-o", tmp_path / "work", "--dry-run", *hosted(server))
+    assert ended.code == 0 and "Dry run" in ended.out
+    assert not server.asked and not (tmp_path / "work").exists()
+
+
+def test_failed_work_exits_with_1_and_a_rerun_finishes_it(videos, tmp_path, server):
+    arguments = ["curate", videos, "-o", tmp_path / "work", *hosted(server)]
+    assert ivekit(*arguments, "--max-requests", 1).code == 1
+    assert ivekit(*arguments).code == 0
+    assert len(server.asked) == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["build", "nowhere", "-o", "work"], "nowhere doesn't exist"),
+        (["curate", "empty", "-o", "work", "--recipe", "clean"], "holds no videos"),
+        (["curate", "videos", "-o", "work", "--set", "shot.enabled=false"], "Did you mean 'shots'"),
+        (["curate", "videos", "-o", "work", "--recipe", "claen"], "Did you mean 'clean'"),
+        (["curate", "videos", "-o", "work", "--model", "local/./empty"], "has no config.json"),
+        (["curate", "videos", "-o", "work", "--base-url", "http://127.0.0.1:9"], "needs a hosted model"),
+        (["curate", "videos", "-o", "videos", "--recipe", "clean"], "not empty"),
+        (["build", "videos", "-o", "work", "--recipe", "clean"], "writes no captions"),
+        (["prompt", "empty"], "not a work folder"),
+    ],
+)
+def test_bad_input_is_one_message_and_exit_2(videos, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty").mkdir()
+    ended = ivekit(*arguments)
+    assert (ended.code, ended.err.count("\n")) == (2, 1) and message in ended.err
+    assert not (tmp_path / "work").exists()
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, ivekit.cli.main; print({'numpy', 'torch', 'pydantic', 'av'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True).strip() == "set()"
