@@ -58,9 +58,9 @@ class Captioner:
         self._instructions = Instructions(Path(__file__).with_name("templates"), recipe.templates_dir)
         self._interviewer = None
         self._signature = [_VERSION, chat.identity, self._instructions.fingerprint()]
-        if not chat.capable:
+        if tagger and not chat.capable:
             detector = Detector(cache)
-            self._interviewer = Interviewer(chat, detector, self._instructions)
+            self._interviewer = Interviewer(chat, detector, tagger.siglip, self._instructions)
             self._signature += [detector.weights.revision, list(things.THINGS)]
 
     def caption_all(
@@ -92,7 +92,7 @@ class Captioner:
         if self._interviewer is None or self._tagger is None or frames is None:
             return self._write_whole(clip, video)
         images = [sample.image for sample in sample_frames(video, KEY_FRAMES, 640)]
-        summary, subjects = self._interviewer.describe(images, clip.is_colorful)
+        summary, subjects = self._interviewer.describe(images, frames, clip.is_colorful)
         style, framing = self._tagger.best("style", frames), self._tagger.best("framing", frames)
         return Caption(
             summary=summary,

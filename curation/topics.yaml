@@ -44,11 +44,11 @@ style:
   3D animation: [a still from an animated film, a 3D computer render]
   2D animation: [a hand-drawn cartoon]
 atmosphere:
-  bright and sunny: [bright sunshine]
+  bright and sunny: [bright sunshine, a peaceful sunny landscape]
   overcast: [a grey overcast day]
   dimly lit: [a scene at night, a dark workshop]
   snowy: [winter snow]
-  softly lit: [soft, even light]
+  evenly lit: [a room indoors, an ordinary scene by day]
 background:
   a city street: [a city street, buildings in a town]
   an alley: [a paved alley]

@@ -1,7 +1,6 @@
 from pathlib import Path
 
 import numpy as np
-
 from ivekit import curation
 from ivekit.core.instructions import Instructions
 from ivekit.core.models.detector import Detection
@@ -18,13 +17,22 @@ class SmallModel:
     def ask_all(self, requests):
         return [Reply(text=self.answer(request.parts[-1], request.choices)) for request in requests]
 
+    try_all = ask_all
+
     def answer(self, question, choices):
         if choices == ("Yes", "No"):
             return "Yes" if any(f" {thing} " in question for thing in self.sees) else "No"
         return self.color if choices else self.sentence
 
 
+class EvenSiglip:
+    def embed_texts(self, texts):
+        return np.ones((len(texts), 2))
+
+
 class FixedDetector:
+    labels = ["person", "dog", "car", "bus", "sheep", "sports ball"]
+
     def __init__(self, frames):
         self.frames = iter(frames)
 
@@ -34,17 +42,29 @@ class FixedDetector:
 
 def describe(sentence, frames, sees=(), color="Brown"):
     instructions = Instructions(Path(curation.__file__).with_name("templates"))
-    interviewer = Interviewer(SmallModel(sentence, sees, color), FixedDetector(frames), instructions)
-    summary, subjects = interviewer.describe([np.zeros((8, 8, 3), np.uint8)] * 3, colorful=True)
+    interviewer = Interviewer(
+        SmallModel(sentence, sees, color), FixedDetector(frames), EvenSiglip(), instructions
+    )
+    summary, subjects = interviewer.describe(
+        [np.zeros((8, 8, 3), np.uint8)] * 3, np.ones((3, 2)), colorful=True
+    )
     return summary, {subject.name: subject for subject in subjects}
 
 
 def test_the_sentence_names_and_the_detector_counts_and_places():
-    summary, subjects = describe("The image shows a brown dog sitting by a ball. It is nice", [[("dog", LEFT)]] * 3)
+    summary, subjects = describe(
+        "The image shows a brown dog sitting by a ball. It is nice", [[("dog", LEFT)]] * 3
+    )
     assert summary == "A brown dog sitting by a ball."
     assert list(subjects) == ["dog"]
     dog = subjects["dog"]
-    assert (dog.count, dog.color, dog.action, dog.position, dog.travels) == (1, "brown", "sitting", "left", False)
+    assert (dog.count, dog.color, dog.action, dog.position, dog.travels) == (
+        1,
+        "brown",
+        "sitting",
+        "left",
+        False,
+    )
 
 
 def test_a_colour_that_the_model_contradicts_is_dropped():
@@ -62,8 +82,21 @@ def test_a_man_among_several_people_is_not_singled_out():
 
 
 def test_an_animal_that_the_detector_misnames_is_not_listed_twice():
-    assert list(describe("A bunny stretches.", [[("sheep", LEFT)]] * 3, sees=["rabbit", "sheep"])[1]) == ["rabbit"]
+    assert list(describe("A bunny stretches.", [[("sheep", LEFT)]] * 3, sees=["rabbit", "sheep"])[1]) == [
+        "rabbit"
+    ]
 
 
 def test_a_noun_that_only_modifies_another_is_no_subject():
     assert list(describe("An empty car park by a bus stop.", [[]] * 3, sees=["car", "bus"])[1]) == []
+
+
+def test_a_clause_about_something_unconfirmed_leaves_the_sentence():
+    sentence = "A small, white dog, with a car behind, and a turtle in the water."
+    summary, subjects = describe(sentence, [[("dog", LEFT), ("car", RIGHT)]] * 3)
+    assert (summary, set(subjects)) == ("A small, white dog, with a car behind.", {"dog", "car"})
+
+
+def test_clothing_must_be_worn():
+    assert "cap" not in describe("Bottles with blue caps.", [[]] * 3, sees=["cap"])[1]
+    assert "cap" in describe("A man wearing a cap.", [[("person", LEFT)]] * 3, sees=["cap"])[1]
