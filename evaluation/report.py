@@ -3,16 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from ..core.html import write_page
 from .aggregation import Result, aggregate
 from .pipeline import Evaluation
 from .profiles import Profile
-from .protocols import PERCENT, PROTOCOL_TITLES, SLOTS
+from .protocols import PROTOCOL_TITLES, SLOTS, Protocol
 from .scorecard import Scorecard
-from .tables import headline, remarks, shown, table_lines
+from .tables import remarks, shown, table_lines
 
 _TEMPLATE = Path(__file__).parent / "templates" / "report.html"
 _MOST_CASES = 200
@@ -21,8 +20,7 @@ _MOST_CASES = 200
 def write_report(
     path: Path, evaluation: Evaluation, results: Sequence[Result], summary: dict[str, Any], profile: Profile
 ) -> None:
-    cards = [(card, aggregate(card.rows)) for card in evaluation.cards]
-    worst_first = sorted(cards, key=lambda pair: _standing(pair[1]))[:_MOST_CASES]
+    worst_first = sorted(evaluation.cards, key=lambda card: list(_key_figures(card).values()))[:_MOST_CASES]
     write_page(
         path,
         _TEMPLATE,
@@ -31,19 +29,20 @@ def write_report(
         titles=PROTOCOL_TITLES,
         tables=[_table(result) for result in results],
         categories=_categories(evaluation.cards),
-        cases=[_case(card, own, evaluation) for card, own in worst_first],
+        cases=[_case(card, evaluation) for card in worst_first],
         shown=shown,
     )
 
 
-def _standing(results: list[Result]) -> float:
-    """From 0 to 1 over both protocols. A case with no score at all comes first."""
-    shares = [
-        value / (PERCENT if result.protocol == "coinve" else 1)
-        for result in results
-        for value in result.strict.dimensions.values()
-    ]
-    return fmean(shares or [-1])
+def _key_figures(card: Scorecard) -> dict[str, tuple[float, Protocol]]:
+    """What a case is ranked by. One case has too few questions for `case_all_correct` to say much."""
+    figures = {}
+    for result in aggregate(card.rows):
+        if result.strict.total is not None:
+            figures["total"] = result.strict.total, result.protocol
+        elif "editing_accuracy" in result.strict.dimensions:
+            figures["editing_accuracy"] = result.strict.dimensions["editing_accuracy"], result.protocol
+    return figures
 
 
 def _table(result: Result) -> dict[str, Any]:
@@ -77,7 +76,7 @@ def _categories(cards: Sequence[Scorecard]) -> list[dict[str, Any]]:
     ]
 
 
-def _case(card: Scorecard, results: list[Result], evaluation: Evaluation) -> dict[str, Any]:
+def _case(card: Scorecard, evaluation: Evaluation) -> dict[str, Any]:
     problems = {
         (row.status, row.detail) for row in card.rows if row.status not in ("scored", "not_applicable")
     }
@@ -89,7 +88,7 @@ def _case(card: Scorecard, results: list[Result], evaluation: Evaluation) -> dic
         "case": card.entry.case,
         "facts": card.facts,
         "previews": evaluation.previews(card),
-        "results": [(result, headline(result.strict)) for result in results],
+        "figures": _key_figures(card),
         "problems": sorted(problems),
         "metrics": [row for row in card.rows if row.question_id is None and row.status != "not_applicable"],
         "questions": questions,

@@ -22,7 +22,7 @@ def shown(value: float | None, protocol: Protocol) -> str:
     return "-" if value is None else f"{value:.1f}" if protocol == "coinve" else f"{value:.3f}"
 
 
-def headline(scores: Scores) -> float | None:
+def _headline(scores: Scores) -> float | None:
     return scores.case_all_correct if scores.total is None else scores.total
 
 
@@ -38,7 +38,7 @@ def table_lines(protocol: Protocol, columns: Sequence[Scores]) -> list[Line]:
 
     total = "total (partial)" if any(scores.partial for scores in columns) else "total"
     lines = [
-        line("case_all_correct" if protocol == "coinve" else total, "headline", [*map(headline, columns)])
+        line("case_all_correct" if protocol == "coinve" else total, "headline", [*map(_headline, columns)])
     ]
     metrics = [name for name in SLOTS if any(name in scores.metrics for scores in columns)]
     for dimension in dict.fromkeys(SLOTS[name].dimension for name in metrics):

@@ -108,6 +108,8 @@ def test_bad_edits_get_a_status_and_the_floor(tmp_path):
     assert (table.strict.total, table.reference.total) == pytest.approx((0.25, 1))
     assert (result.failures, len(result.warnings)) == ([], 4)
     assert "short_5.mp4" in result.warnings[0]
+    page = result.report.read_text()
+    assert page.index("short_0004") < page.index("short_0001")
 
 
 def test_a_broken_source_is_our_failure_and_not_the_editors(evaluate, tmp_path):
