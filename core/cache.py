@@ -44,6 +44,9 @@ class Cache:
     def put(self, kind: str, key: str, value: Any) -> None:
         write_text(self.path(kind, key, ".json"), json.dumps(value, default=to_jsonable_python))
 
+    def forget(self, kind: str, key: str) -> None:
+        self.path(kind, key, ".json").unlink(missing_ok=True)
+
     def get_arrays(self, kind: str, key: str) -> dict[str, np.ndarray] | None:
         try:
             with np.load(self.path(kind, key, ".npz")) as stored:

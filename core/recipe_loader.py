@@ -72,7 +72,7 @@ def _resolve(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
         raise InputError(f"{path} must hold keys and values, such as 'extends: default'.")
     if path == shipped_recipes()["default"]:
         return data
-    parent = _locate(str(data.pop("extends", "default")), path.parent)
+    parent = _locate(str(data.pop("extends", None) or "default"), path.parent)
     return _merge(_resolve(parent, (*children, path)), _checked(data, str(path), path.parent))
 
 

@@ -14,6 +14,7 @@ PUBLISHED_MIX: dict[str, dict[str, int]] = {
     for column, split in enumerate(["short", "long"])
 }
 TAG_DIMENSIONS: dict[str, list[str]] = _DATA["dimensions"]
+CAMERA_MOTIONS: list[str] = _DATA["camera_motions"]
 CHECKLIST_DIMENSIONS: dict[str, list[str]] = _DATA["checklist"]
 CHECKLIST_METRICS: list[str] = [metric for metrics in CHECKLIST_DIMENSIONS.values() for metric in metrics]
 

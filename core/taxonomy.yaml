@@ -58,6 +58,9 @@ dimensions:
   theme: [fictional genres, non-fiction genres, artistic/expressive, other]
   emotion: [joy, sadness, fear, love, anger, hope, nostalgia]
 
+# What curation can measure of the camera.
+camera_motions: [static, handheld, pan left, pan right, tilt up, tilt down, zoom in, zoom out]
+
 # CoinVE-Bench's dimensions and their metrics.
 checklist:
   editing_accuracy: [semantic_accuracy, scope_accuracy, edit_persistence]

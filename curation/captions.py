@@ -72,7 +72,7 @@ class Captioner:
             return written
 
         for clip in clips:
-            if stored := self._cache.get("captions", self._key(clip)):
+            if clip.caption is None and (stored := self._cache.get("captions", self._key(clip))):
                 clip.caption = Caption.model_validate(stored)
         waiting = [clip for clip in clips if clip.caption is None]
         if self._chat.ledger.dry_run:
@@ -89,9 +89,10 @@ class Captioner:
         return fingerprint(picture_key(clip), clip.camera_motion, self._signature)
 
     def _caption(self, clip: Clip, video: Path, frames: np.ndarray | None) -> Caption:
-        if self._interviewer is None or self._tagger is None or frames is None:
+        if self._interviewer is None or self._tagger is None:
             return self._write_whole(clip, video)
         images = [sample.image for sample in sample_frames(video, KEY_FRAMES, 640)]
+        frames = self._tagger.siglip.embed_images(images) if frames is None else frames
         summary, subjects = self._interviewer.describe(images, frames, clip.is_colorful)
         style, framing = self._tagger.best("style", frames), self._tagger.best("framing", frames)
         return Caption(

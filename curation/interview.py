@@ -15,8 +15,8 @@ from ..core.things import COLORS, find_noun, plural, thing_named, with_article
 from .sentences import color_before, first_sentence, opening_clause, supported_part
 from .sightings import Sighting, distinct, find_sightings
 
-_WORDINGS = ("sentence", "caption", "event")
-_MAX_TOKENS = 48
+_WORDINGS = ("sentence", "event")
+_MAX_TOKENS = 96
 _MAX_SUBJECTS = 6
 _LIKELY, _SURE = 0.55, 0.75
 
@@ -45,12 +45,14 @@ class Interviewer:
         ]
         replies = zip(doubtful, self._chat.ask_all(asked), strict=True)
         false = [it for it, reply in replies if reply.probability("Yes") < self._needed(it, sentence)]
-        subjects = [it.subject() for it in sightings if it not in false][:_MAX_SUBJECTS]
-        self._add_colors(image, subjects if colorful else [], sentence)
-        return supported_part(sentence, [subject.name for subject in subjects]), subjects
+        real = [it for it in sightings if it not in false]
+        summary = supported_part(sentence, [it.thing.name for it in real])
+        subjects = [it.subject() for it in real if it.detected or find_noun(it.thing.name, summary)]
+        self._add_colors(image, subjects[:_MAX_SUBJECTS] if colorful else [], sentence)
+        return summary, subjects[:_MAX_SUBJECTS]
 
     def _best_sentence(self, image: Image, embeddings: np.ndarray) -> tuple[str, str]:
-        """Several wordings cost little more than one, and SigLIP picks the one that fits all the frames."""
+        """Two wordings cost little more than one, and SigLIP picks the one that fits all the frames."""
         *written, main = self._chat.try_all([self._request(image, it) for it in (*_WORDINGS, "main_subject")])
         sentences = [first_sentence(it.text) for it in written if isinstance(it, Reply)]
         sentences = [it for it in sentences if len(it.split()) > 3] or sentences
@@ -69,8 +71,8 @@ class Interviewer:
                 _LIKELY if re.search(r"\b(wear\w*|dressed|in an?)\b", sentence[: mention.start()]) else np.inf
             )
         detectable = {known.name for label in self._detector.labels if (known := thing_named(label))}
-        if thing.detector_label in detectable and thing.kind != "animal" and not any(sighting.counts):
-            return np.inf
+        if thing.detector_label in detectable and thing.kind != "animal":
+            return np.inf  # The detector would have found it, had it stayed in view.
         return _LIKELY if mention.start() < len(opening_clause(sentence)) else _SURE + 0.05
 
     def _add_colors(self, image: Image, subjects: list[Subject], sentence: str) -> None:

@@ -81,7 +81,7 @@ def motion_measures(series: dict[str, np.ndarray], start: int, end: int, fps: fl
 
 
 def camera_motion(measures: dict[str, float]) -> str | None:
-    """`static`, `handheld`, `pan left`, `pan right`, `tilt up`, `tilt down`, `zoom in` or `zoom out`."""
+    """One of the taxonomy's `CAMERA_MOTIONS`, or None for a clip too short to tell."""
     if "camera_speed" not in measures:
         return None
     moves = [

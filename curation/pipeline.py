@@ -1,10 +1,9 @@
 """Curation from end to end, cheap stages first, into a work folder that may already hold clips."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..core.cache import Cache, fingerprint
+from ..core.cache import Cache
 from ..core.executor import LocalExecutor
 from ..core.files import read_rows, write_rows
 from ..core.models.chat import Chat
@@ -13,9 +12,10 @@ from ..core.recipe import Recipe
 from ..core.records import Clip
 from ..core.workfolder import WorkFolder
 from .captions import Captioner
+from .growth import current_sources, rows_beside, settled_rows
 from .ocr import detector_identity
 from .page import write_curation_page
-from .sources import Source, merge_sources
+from .sources import Source
 from .stages import Stages, kept
 from .tags import Tagger
 
@@ -44,16 +44,18 @@ class Curation:
     ) -> list[Clip]:
         """Every row of the folder. Old footage is decided again under this recipe, except what is settled."""
         recipe, stages = self._recipe, Stages(self._recipe, self._cache, executor)
-        sources = _still_wanted(read_rows(work.root / _SOURCES, Source), new)
+        sources = current_sources(read_rows(work.root / _SOURCES, Source), new)
         previous = work.clips()
         once_read = {clip.source for clip in previous if clip.source_hash}
         clips = stages.split_into_shots(
             [it for it in sources if it.path not in once_read or Path(it.path).exists()]
         )
-        settled = _settled(previous, clips, set() if reselect else {case.clip_id for case in work.cases()})
+        settled = settled_rows(
+            previous, clips, set() if reselect else {case.clip_id for case in work.cases()}
+        )
         if self._detector:
             clips = stages.remove_overlays(clips, self._detector)
-        clips = _beside(settled, clips)
+        clips = rows_beside(settled, clips)
         if self._tagger:
             stages.embed(clips, settled, self._tagger)
             stages.judge_and_tag(clips, self._tagger)
@@ -66,7 +68,7 @@ class Curation:
             )
         executor.release()
         if self._captioner:
-            self._captioner.caption_all(kept(clips), work, stages.embeddings)
+            self._captioner.caption_all(kept([*settled, *clips]), work, stages.embeddings)
 
         order = {source.path: position for position, source in enumerate(sources)}
         rows = sorted([*settled, *clips], key=lambda clip: (order.get(clip.source, -1), clip.start_frame))
@@ -77,52 +79,6 @@ class Curation:
             _remove_unused_videos(work, previous, rows)
             write_curation_page(work.root / PAGE, rows, recipe, self._cache)
         return rows
-
-
-def _still_wanted(old: Sequence[Source], new: Sequence[Source]) -> list[Source]:
-    """A listed video that was absent gives way when the list finds it under its real name."""
-    listed = {(source.id, source.url, source.key[1:]) for source in new if source.id or source.url}
-    return merge_sources(
-        [it for it in old if (it.id, it.url, it.key[1:]) not in listed or Path(it.path).exists()], new
-    )
-
-
-def _settled(previous: Sequence[Clip], fresh: Sequence[Clip], prompted: set[str]) -> list[Clip]:
-    """The rows that stay as they are: clips with cases, and clips whose footage is no longer at hand."""
-    paths = {clip.source for clip in fresh}
-    moved_to = {clip.source_hash: clip.source for clip in reversed(fresh) if clip.source_hash}
-    for clip in previous:
-        if clip.source not in paths:
-            clip.source = moved_to.get(clip.source_hash or "", clip.source)
-    return [
-        clip
-        for clip in previous
-        if (clip.id in prompted and clip.status == "kept") or (clip.source_hash and clip.source not in paths)
-    ]
-
-
-def _beside(settled: Sequence[Clip], fresh: Sequence[Clip]) -> list[Clip]:
-    """The fresh rows that aren't settled ones over again, each with an id of its own."""
-    by_file: dict[tuple[str, str | None], list[Clip]] = defaultdict(list)
-    for clip in settled:
-        by_file[clip.source, clip.source_hash].append(clip)
-    ids, rows = {clip.id for clip in settled}, []
-    for clip in fresh:
-        for old in by_file[clip.source, clip.source_hash]:
-            if (old.start_frame, old.end_frame) == (clip.start_frame, clip.end_frame):
-                break
-            if (
-                clip.status == "kept"
-                and old.start_frame < clip.end_frame
-                and clip.start_frame < old.end_frame
-            ):
-                clip.reject("overlaps_prompted", f"clip {old.id} has cases; --reselect decides it again")
-        else:
-            while clip.id in ids:  # The same bytes under another name.
-                clip.id = fingerprint(clip.id)[:16]
-            ids.add(clip.id)
-            rows.append(clip)
-    return rows
 
 
 def _can_be_written_again(clip: Clip, cache: Cache) -> bool:

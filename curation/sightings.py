@@ -13,6 +13,7 @@ from ..core.things import THINGS, Thing, find_noun, thing_named
 from .sentences import action_after, mentions
 
 _MAX_COUNT = 6
+_CERTAIN_SCORE = 0.97
 _MIN_AREA = 0.004
 _MIN_TRAVEL = 0.15
 
@@ -87,7 +88,7 @@ def find_sightings(detections: list[list[Detection]], sentence: str, main_subjec
     unnamed = [
         Sighting(THINGS[label], found, None) for label, found in boxes.items() if label not in explained
     ]
-    unnamed = [it for it in unnamed if it.detected and not _could_be_a_named_animal(it, named)]
+    unnamed = [it for it in unnamed if _is_certain(it) and not _could_be_a_named_animal(it, named)]
 
     def prominence(it: Sighting) -> tuple[bool, bool, bool, float]:
         is_main = find_noun(it.thing.name, main_subject) is not None
@@ -100,6 +101,13 @@ def _same_object(first: Detection, second: Detection) -> bool:
     left, top = np.maximum(first.box, second.box)[:2]
     right, bottom = np.minimum(first.box, second.box)[2:]
     return max(0, right - left) * max(0, bottom - top) > 0.7 * max(first.area, second.area)
+
+
+def _is_certain(unnamed: Sighting) -> bool:
+    """The detector alone is trusted on people, animals and vehicles. Household objects it often misnames."""
+    if unnamed.thing.kind not in ("object", "plant"):
+        return unnamed.detected
+    return all(any(found.score >= _CERTAIN_SCORE for found in in_frame) for in_frame in unnamed.boxes)
 
 
 def _could_be_a_named_animal(unnamed: Sighting, named: list[Sighting]) -> bool:

@@ -4,6 +4,7 @@ import csv
 import io
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -13,11 +14,12 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt, field_validator, mod
 from ..core.errors import InputError
 from ..core.files import parse, read_json_records, read_text
 from ..core.media import find_videos
+from ..core.progress import announce
 from ..core.taxonomy import slug
 
 _LIST_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json")
 _COLUMNS = {
-    "path": ("path", "file", "file_name", "filename", "video", "source", "source_name"),
+    "path": ("path", "file", "file_name", "filename", "video", "source_name"),
     "id": ("id", "order_name"),
     "url": ("url", "source_url"),
     "license": ("license", "licence"),
@@ -46,7 +48,9 @@ class Source(BaseModel):
         # Spreadsheets write 120.0 or 120,0. Three digits after the mark could be thousands.
         if isinstance(value, str) and value.endswith((".000", ",000")):
             raise ValueError(f"'{value}' could be thousands or decimals; write it without separators")
-        return value.replace(",", ".") if isinstance(value, str) else value
+        with suppress(ValueError):
+            return float(value.replace(",", ".")) if isinstance(value, str) else value
+        return value
 
     @model_validator(mode="after")
     def _is_a_span(self) -> Self:
@@ -75,7 +79,14 @@ def list_sources(inputs: Sequence[Path], skip: Sequence[Path] = ()) -> list[Sour
     sources = [Source(path=str(path)) for path in paths if path not in lists and path not in folders]
     for listing in lists:
         finder = _Finder([*folders, listing.parent], folders or [listing.parent], skip)
-        sources += [finder.locate(source, place) for source, place in _read_list(listing)]
+        sources += _one_of_each(
+            [(finder.locate(source, place), place) for source, place in _read_list(listing)]
+        )
+    if lists and (
+        unlisted := {str(it) for folder in folders for it in find_videos(folder, skip)}
+        - {it.path for it in sources}
+    ):
+        announce(f"{len(unlisted)} videos in the folders are in no list, and are left out.")
     for folder in [] if lists else folders:
         if not (videos := list(find_videos(folder, skip))):
             raise InputError(
@@ -83,6 +94,17 @@ def list_sources(inputs: Sequence[Path], skip: Sequence[Path] = ()) -> list[Sour
             )
         sources += [Source(path=str(video)) for video in videos]
     return merge_sources([], sources)
+
+
+def _one_of_each(rows: list[tuple[Source, str]]) -> list[Source]:
+    first: dict[tuple[str, int | None, int | None], tuple[Source, str]] = {}
+    for source, place in rows:
+        other, other_place = first.setdefault(source.key, (source, place))
+        if other != source:
+            raise InputError(
+                f"{other_place} and {place} both name {source.path}. Give each its own path or span."
+            )
+    return [source for source, _ in first.values()]
 
 
 def merge_sources(old: Sequence[Source], new: Sequence[Source]) -> list[Source]:

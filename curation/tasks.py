@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ..core.cache import Cache, fingerprint
-from ..core.media import Frame, VideoReader, VideoWriter, remux, spread
+from ..core.media import Frame, VideoReader, VideoWriter, count_stored_frames, remux, spread
 from ..core.models.siglip import INPUT_SIZE
 from ..core.recipe import Overlays
 from ..core.records import Clip
@@ -78,7 +78,8 @@ def key_frames(batch: Batch) -> list[list[np.ndarray]]:
 
 def write_clips(work: Path, batch: Batch) -> None:
     scan, first = batch.scan(), batch.clips[0]
-    if scan.needs_no_encoding(first.start_frame, first.end_frame, first.crop or scan.whole_frame):
+    untouched = scan.needs_no_encoding(first.start_frame, first.end_frame, first.crop or scan.whole_frame)
+    if untouched and count_stored_frames(batch.source) == first.frames:
         remux(batch.source, work / clip_path(first))
         return
     wanted = [list(range(clip.start_frame, clip.end_frame)) for clip in batch.clips]

@@ -7,3 +7,4 @@ quality: {enabled: false}
 duplicates: {enabled: false}
 tags: {enabled: false}
 captions: {enabled: false}
+prompts: {regions: false}

@@ -10,7 +10,6 @@ prompts:
   min_instructions: 2
   max_instructions: 5
   operations: coinve
-  regions: true
 models:
   captioner: {name: gemini/gemini-3.6-flash}
   writer: {name: gemini/gemini-3.6-flash}

@@ -57,7 +57,7 @@ prompts:
   mix: published        # or uniform, or {subcategory or category: weight}
   writer: auto          # free for a capable model, templates for a small one
   subcategories: null   # a YAML file that changes or adds subcategories
-  regions: false        # write a mask video for each local instruction
+  regions: true         # write a mask video for each local instruction
   regions_dir: null     # a folder of your own masks, which win over detected ones
 
 templates_dir: null     # a folder whose files replace the instructions given to models

@@ -5,4 +5,5 @@ splits:
   long: null
 prompts:
   cases_per_clip: 1
+  regions: false
   mix: {black and white: 1, zoom in: 1, replace existing subject: 1}

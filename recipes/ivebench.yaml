@@ -5,7 +5,7 @@ splits:
   short: {clips: 400}
   long: {clips: 200}
 quality: {min_short_side: 720}
-prompts: {cases_per_clip: 1}
+prompts: {cases_per_clip: 1, regions: false}
 models:
   captioner: {name: local/Qwen/Qwen2.5-VL-72B-Instruct}
   writer:

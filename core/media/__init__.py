@@ -4,7 +4,7 @@ from .discovery import VIDEO_SUFFIXES, find_videos, is_frame_folder
 from .frame import Frame, Size, fit_within
 from .reader import VideoInfo, VideoReader
 from .sampling import Sample, count_frames, sample_frames, spread
-from .writer import VideoWriter, remux
+from .writer import VideoWriter, count_stored_frames, remux
 
 __all__ = [
     "VIDEO_SUFFIXES",
@@ -15,6 +15,7 @@ __all__ = [
     "VideoReader",
     "VideoWriter",
     "count_frames",
+    "count_stored_frames",
     "find_videos",
     "fit_within",
     "is_frame_folder",

@@ -10,6 +10,7 @@ VIDEO_SUFFIXES = (
     *(".mpg", ".mpeg", ".flv", ".wmv", ".ogv", ".3gp", ".mxf", ".y4m"),
 )
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
+_OUTPUT_MARKERS = ("work.json", ".ivekit-files.json")  # Work folders and exports are not footage.
 
 
 def frame_files(folder: Path) -> list[Path]:
@@ -17,11 +18,11 @@ def frame_files(folder: Path) -> list[Path]:
 
 
 def is_frame_folder(path: Path) -> bool:
-    """Several images and no video. Thumbnails that lie beside videos are not frames."""
+    """Several images and no video at any depth: thumbnails that lie among videos are not frames."""
     if not path.is_dir():
         return False
-    has_video = any(entry.suffix.lower() in VIDEO_SUFFIXES for entry in visible_entries(path))
-    return not has_video and len(frame_files(path)) > 1
+    videos = (it for it in path.rglob("[!.]*") if it.suffix.lower() in VIDEO_SUFFIXES)
+    return len(frame_files(path)) > 1 and not any(videos)
 
 
 def find_videos(folder: Path, skip: Collection[Path] = ()) -> Iterator[Path]:
@@ -36,7 +37,7 @@ def find_videos(folder: Path, skip: Collection[Path] = ()) -> Iterator[Path]:
             yield current
         for entry in visible_entries(current):
             if entry.is_dir():
-                yield from walk(entry)
+                yield from () if any((entry / name).exists() for name in _OUTPUT_MARKERS) else walk(entry)
             elif entry.suffix.lower() in VIDEO_SUFFIXES:
                 yield entry
 

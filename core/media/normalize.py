@@ -52,7 +52,10 @@ class Normalizer:
     def _filters(self, frame: av.VideoFrame, interlaced: bool) -> Filters:
         filters: Filters = [("bwdif", "mode=send_frame:deint=interlaced")] if interlaced else []
         if (frame.width, frame.height) != self._stored_size:
-            filters.append(("scale", "{}:{}".format(*self._stored_size)))
+            # A picture of another shape gets bars rather than being stretched.
+            size = "{}:{}".format(*self._stored_size)
+            filters += [("scale", f"{size}:force_original_aspect_ratio=decrease:force_divisible_by=2")]
+            filters += [("format", "rgb24" if frame.format.is_rgb else "yuv444p"), ("pad", f"{size}:-1:-1")]
         if frame.color_trc in _HDR_TRANSFERS:
             filters += [("scale", _TONE_MAP), ("format", "yuv420p")]
         elif frame.format.is_rgb or frame.format.has_palette:

@@ -84,14 +84,25 @@ class VideoWriter:
         self.frames += 1
 
 
+def count_stored_frames(source: Path) -> int:
+    """More than are shown, in a file that was trimmed without re-encoding."""
+    with open_container(source) as stored:
+        stream = main_stream(stored)
+        return max(stream.frames, sum(packet.size > 0 for packet in stored.demux(stream)))
+
+
 def remux(source: Path, path: Path) -> None:
     """Copy the video stream into an MP4 without re-encoding it."""
     with open_container(source) as stored, atomic_path(path) as draft, _mp4(draft) as container:
         original = main_stream(stored)
         stream = container.add_stream_from_template(original)
+        start = original.start_time or 0
         for packet in stored.demux(original):
             heartbeat()
             if packet.size:
+                packet.pts, packet.dts = (
+                    None if it is None else it - start for it in (packet.pts, packet.dts)
+                )
                 packet.stream = stream
                 container.mux(packet)
 

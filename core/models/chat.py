@@ -119,6 +119,10 @@ class Chat:
                 outcomes |= self._send(unsent)
         return [outcomes[key] for key in keys]
 
+    def forget(self, request: Request) -> None:
+        """Drop a reply that the caller found unusable, so that a rerun asks again."""
+        self._cache.forget("replies", self._key(request))
+
     def map(
         self, function: Callable[[Item], Result], items: Iterable[Item]
     ) -> Iterator[tuple[Item, Result | RequestFailed]]:

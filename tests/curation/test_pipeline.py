@@ -1,8 +1,10 @@
 import shutil
 from pathlib import Path
 
+import av
 import pytest
 from ivekit.core.executor import LocalExecutor
+from ivekit.core.media import count_stored_frames
 from ivekit.core.records import Case, Instruction
 from ivekit.core.workfolder import WorkFolder
 from support.footage import ONLY_MEASURES, curated, spans, with_bars
@@ -102,3 +104,36 @@ def test_the_clean_recipe_filters_nothing(videos, tmp_path):
     clips = curated(videos, tmp_path / "work", {"overlays.enabled": False}, recipe="clean")
     assert {clip.status for clip in clips} == {"kept"}
     assert spans(clips) == [(0, 40), (0, 40), (0, 5), (0, 40), (40, 80)]
+
+
+def test_clips_outlive_damage_to_their_footage(videos, tmp_path):
+    plain = curated(videos, tmp_path / "work")[0]
+    (videos / "plain.mp4").write_bytes(b"")
+    rows = [clip for clip in curated(videos, tmp_path / "work") if clip.source == plain.source]
+    assert [clip.reason for clip in rows] == [None, "unreadable"] and (
+        tmp_path / "work" / plain.path
+    ).exists()
+
+
+def test_a_list_corrects_the_spans_and_licences_of_earlier_runs(videos, tmp_path):
+    work, listing = tmp_path / "work", videos / "list.csv"
+    plain = curated(videos, work)[0]
+    case = Case(id="short_0001", clip_id=plain.id, split="short", instructions=[Instruction(text="Zoom in.")])
+    WorkFolder(work).save_cases([case])
+    for end in (35, 36):
+        listing.write_text(f"path,license,end_frame\nplain.mp4,CC{end},\ntwo_shots.mp4,,{end}\n")
+        curated(listing, work)
+    kept = [clip for clip in curated(videos, work) if clip.status == "kept"]
+    assert [(clip.license, clip.end_frame) for clip in kept] == [("CC36", 40), (None, 36)]
+
+
+def test_frames_that_a_lossless_trim_hides_are_not_copied_into_the_clip(tmp_path):
+    source = encode(tmp_path / "whole.mp4", scene(frames=60))
+    with av.open(str(source)) as whole, av.open(str(tmp_path / "trimmed.mp4"), "w") as trimmed:
+        stream = trimmed.add_stream_from_template(whole.streams.video[0])
+        for packet in (it for it in whole.demux() if it.size):
+            hidden = int(20 / 25 / packet.time_base)
+            packet.pts, packet.dts, packet.stream = packet.pts - hidden, packet.dts - hidden, stream
+            trimmed.mux(packet)
+    [clip] = curated(tmp_path / "trimmed.mp4", tmp_path / "work")
+    assert clip.frames == count_stored_frames(tmp_path / "work" / clip.path) == 40

@@ -39,6 +39,7 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, name, text, encodi
         ("path,start_frame,end_frame\na.mp4,9,3\n", "line 2: end_frame must be above"),
         ("path,end_frame\na.mp4,1.000\n", "thousands or decimals"),
         ("path,license\na.mp4,CC BY, 4.0\n", "line 2 has more cells"),
+        ("url\nhttps://example.org/1/get\nhttps://example.org/2/get\n", "line 2 and .* line 3 both name"),
         ("title,year\nx,1\n", "needs a `path` column"),
     ],
 )

@@ -196,3 +196,11 @@ def test_finding_videos(tmp_path):
         (tmp_path / name).touch()
     (tmp_path / "loop").symlink_to(tmp_path)
     assert [path.name for path in find_videos(tmp_path)] == ["clip 2.mp4", "clip 10.MP4", "f"]
+
+
+def test_a_picture_that_changes_shape_midway_is_padded_and_not_stretched(tmp_path):
+    parts = [encode(tmp_path / "a.ts", FRAMES), encode(tmp_path / "b.ts", scene(frames=12, size=(96, 192)))]
+    (tmp_path / "both.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
+    frames = decode(tmp_path / "both.ts")
+    assert [frame.shape for frame in frames] == [(96, 128, 3)] * 24
+    assert np.flatnonzero(frames[-1].mean(axis=(0, 2)) > 10)[[0, -1]].tolist() == [40, 87]
