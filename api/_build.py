@@ -59,8 +59,7 @@ def build(
         curated = curate_in(session, sources, pool, reselect)
         prompted = prompts.run(curated.clips)
         checked = checklists.run(prompts.open_cases(curated.clips))
-        kept = {clip.id for clip in curated.clips if clip.status == "kept"}
-        exportable = not dry_run and any(case.clip_id in kept for case in checked.cases)
+        exportable = bool(checked.cases) and not dry_run
         return BuildResult(
             curated, prompted, checked, export(work.root, work.root / "dataset") if exportable else None
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..core.errors import InputError
 from ..core.models.ledger import Ledger, Usage
 from ..core.records import Case, Clip
-from ..core.workfolder import WorkFolder
+from ..core.workfolder import WorkFolder, live_cases
 from ..prompting.assignment import Shortfall
 from ..prompting.cases import CaseWriter
 from ..prompting.checklists import ChecklistWriter
@@ -16,7 +16,7 @@ from ._session import Overrides, PathLike, Session, open_session
 
 @dataclass(frozen=True)
 class PromptResult:
-    """`cases` is every case of the work folder, and `added` how many of them are new.
+    """`cases` is every case of a kept clip, and `added` how many of them are new.
 
     The validator refused `turned_down` of the `first_drafts`. `without_region` names the local
     instructions for which no mask could be found, as `<case id>_<index>`.
@@ -35,7 +35,7 @@ class PromptResult:
 
 @dataclass(frozen=True)
 class ChecklistResult:
-    """`cases` is every case of the work folder."""
+    """`cases` is every case of a kept clip."""
 
     work: Path
     cases: list[Case]
@@ -55,7 +55,9 @@ def prompt(
 ) -> PromptResult:
     """Write edit cases for the clips that lack them. Existing cases stay as they are."""
     ledger = Ledger(max_requests=max_requests, dry_run=dry_run)
-    with open_session(WorkFolder(Path(work)), recipe, overrides, model, base_url, ledger) as session:
+    with open_session(
+        WorkFolder(Path(work)), recipe, overrides, model, base_url, ledger, curates=False
+    ) as session:
         step = PromptStep(session)
         session.begin()
         clips = session.work.clips()
@@ -76,7 +78,9 @@ def checklist(
 ) -> ChecklistResult:
     """Write a checklist for each case that has none."""
     ledger = Ledger(max_requests=max_requests, dry_run=dry_run)
-    with open_session(WorkFolder(Path(work)), recipe, overrides, model, base_url, ledger) as session:
+    with open_session(
+        WorkFolder(Path(work)), recipe, overrides, model, base_url, ledger, curates=False
+    ) as session:
         step = ChecklistStep(session)
         if not session.work.cases():
             raise InputError(f"{work} has no cases. Write some with: ivekit prompt {work}")
@@ -93,34 +97,37 @@ class PromptStep:
         self._regions = RegionWriter(recipe.prompts, self._writer.catalog, session.cache)
 
     def open_cases(self, clips: list[Clip]) -> int:
-        return self._writer.open_cases(
-            [it for it in clips if it.status == "kept"], self._session.work.cases()
-        ).total()
+        kept = [clip for clip in clips if clip.status == "kept"]
+        return self._writer.open_cases(kept, live_cases(self._session.work.cases(), kept)).total()
 
     def run(self, clips: list[Clip]) -> PromptResult:
         work, ledger = self._session.work, self._session.ledger
         kept, cases = {clip.id: clip for clip in clips if clip.status == "kept"}, work.cases()
         if ledger.dry_run:
             self._writer.plan_spending(self.open_cases(clips))
-            return PromptResult(work.root, cases, ledger.usage())
+            return PromptResult(work.root, live_cases(cases, clips), ledger.usage())
         if any(clip.caption is None for clip in kept.values()):
             raise InputError(
-                f"The clips in {work.root} have no captions. Curate again with --set captions.enabled=true."
+                f"Clips in {work.root} have no captions. Curate again with --set captions.enabled=true."
             )
-        written = self._writer.write(
-            work, list(kept.values()), [case for case in cases if case.clip_id in kept]
-        )
-        for case, case_id in zip(
-            written.cases, work.claim_case_ids(it.split for it in written.cases), strict=True
-        ):
+        written = self._writer.write(work, list(kept.values()), live_cases(cases, clips))
+        ids = work.claim_case_ids(case.split for case in written.cases)
+        for case, case_id in zip(written.cases, ids, strict=True):
             case.id = case_id
         cases += written.cases
         work.save_cases(cases)
-        without_region = self._regions.write(work, [case for case in cases if case.clip_id in kept], kept)
+        without_region = self._regions.write(work, live := live_cases(cases, clips), kept)
         work.save_cases(cases)
-        counts = len(written.cases), written.first_drafts, written.turned_down
         return PromptResult(
-            work.root, cases, ledger.usage(), *counts, written.shortfalls, without_region, written.failures
+            work.root,
+            live,
+            ledger.usage(),
+            added=len(written.cases),
+            first_drafts=written.first_drafts,
+            turned_down=written.turned_down,
+            shortfalls=written.shortfalls,
+            without_region=without_region,
+            failures=written.failures,
         )
 
 
@@ -132,10 +139,10 @@ class ChecklistStep:
     def run(self, cases_to_come: int = 0) -> ChecklistResult:
         work, ledger = self._session.work, self._session.ledger
         kept, cases = {clip.id: clip for clip in work.clips() if clip.status == "kept"}, work.cases()
-        live = [case for case in cases if case.clip_id in kept]
+        live = live_cases(cases, kept.values())
         if ledger.dry_run:
             self._writer.plan_spending(cases_to_come + sum(not case.checklist for case in live))
-            return ChecklistResult(work.root, cases, ledger.usage())
+            return ChecklistResult(work.root, live, ledger.usage())
         failures = self._writer.write(work, live, kept)
         work.save_cases(cases)
-        return ChecklistResult(work.root, cases, ledger.usage(), failures)
+        return ChecklistResult(work.root, live, ledger.usage(), failures)

@@ -53,6 +53,7 @@ def open_session(
     model: str | None,
     base_url: str | None,
     ledger: Ledger,
+    curates: bool = True,
 ) -> Iterator[Session]:
     flags = {"name": model, "base_url": base_url}
     roles = [
@@ -61,5 +62,10 @@ def open_session(
     loaded = work.recipe(recipe, dict([*roles, *override_pairs(overrides)]))
     if base_url and "local" in (loaded.models.captioner.provider, loaded.models.writer.provider):
         raise InputError("--base-url needs a hosted model. Add --model openai/<name> or gemini/<name>.")
+    if not curates:  # The folder must go on telling how its clips were really made.
+        remembered = work.recipe()
+        models = remembered.models.model_copy(update={"writer": loaded.models.writer})
+        writing = {name: getattr(loaded, name) for name in ("seed", "prompts", "templates_dir")}
+        loaded = remembered.model_copy(update=writing | {"models": models})
     with ExitStack() as resources:
         yield Session(work, loaded, ledger, resources)

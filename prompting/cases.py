@@ -103,6 +103,7 @@ class CaseWriter:
         tried = {(case.clip_id, name) for case in cases for name in self._leads([case])}
         unanswered: Counter[str] = Counter()
         held: Counter[str] = Counter()  # The quota that failed requests keep for the rerun.
+        turned_down: set[str] = set()
         for _ in range(_ROUNDS):
             openings = [
                 Opening(clip_id, count, [name for name in fitting[clip_id] if (clip_id, name) not in tried])
@@ -123,6 +124,11 @@ class CaseWriter:
                 elif result:
                     cases.append(result)
                     written.cases.append(result)
+                elif isinstance(self._writer, FreeWriter):
+                    turned_down.add(job.clip.id)
+        # Where another subcategory has filled the gap, nothing has failed.
+        for clip_id in sorted(turned_down & set(self.open_cases(clips, cases) - unanswered)):
+            written.failures.append(f"a case for clip {clip_id}: the validator turned down every draft")
         made = self._leads(cases)
         for name in quotas - made - held:
             able = sum(name in names for names in fitting.values())

@@ -10,12 +10,18 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from ..core.errors import InputError, suggest
 from ..core.files import parse, read_yaml
 from ..core.records import Clip, Instruction, Subject, SubjectKind, SubjectRole
+from ..core.taxonomy import CAMERA_MOTIONS, TAG_DIMENSIONS
 
 Value = dict[str, str]
 """What an edit changes something to: `after`, and any other slots that its templates use."""
 
+_MIN_AREA = 0.01  # No judge could see an edit of anything smaller.
 _OUTDOOR_SCENES = ("urban", "natural")
 _FRAMINGS = ("macro shot", "close-up", "overhead shot", "wide shot")
+_TRAITS = [
+    *("color", "animated", "outdoor", "figure", *_FRAMINGS, *CAMERA_MOTIONS),
+    *(topic for topics in TAG_DIMENSIONS.values() for topic in topics),
+]
 
 
 class Target(BaseModel):
@@ -39,7 +45,7 @@ class Target(BaseModel):
             and (self.kinds is None or subject.kind in self.kinds)
             and counts[self.count]
             and all(getattr(subject, fact) for fact in self.has)
-            and (subject.area or 0) <= self.max_area
+            and (subject.area is None or _MIN_AREA <= subject.area <= self.max_area)
         )
 
 
@@ -82,15 +88,27 @@ class Kind(BaseModel):
     @classmethod
     def _spelled_out(cls, values: Any) -> Any:
         pools = values if isinstance(values, dict) else {"default": values}
+        if not all(isinstance(pool, list) for pool in pools.values()):
+            raise ValueError("must be a list, such as [red, blue], or lists by key")
         return {
-            key: [{"after": it} if isinstance(it, str) else it for it in pool or ()]
-            for key, pool in pools.items()
+            key: [{"after": it} if isinstance(it, str) else it for it in pool] for key, pool in pools.items()
         }
 
     @field_validator("words", mode="before")
     @classmethod
     def _in_any_case(cls, words: Any) -> Any:
+        if not isinstance(words, str):
+            raise ValueError("must be one regular expression, such as anime|manga")
         return f"(?i){words}"
+
+    @field_validator("needs", "avoids")
+    @classmethod
+    def _known_traits(cls, traits: list[str]) -> list[str]:
+        if unknown := [trait for trait in traits if trait not in _TRAITS]:
+            raise ValueError(
+                f"'{unknown[0]}' is no trait of a clip. {suggest(unknown[0], _TRAITS).rstrip('.')}"
+            )
+        return traits
 
     @property
     def adds(self) -> bool:
@@ -135,7 +153,7 @@ def load_catalog(own: str | Path | None = None) -> dict[str, Kind]:
                 f"{own}: '{children[-1]}' can't be like '{name}'. {suggest(name, set(entries) - {*children})}"
             )
         fields = dict(entries[name])
-        return (resolved(fields.pop("like"), (*children, name)) if "like" in fields else {}) | fields
+        return (resolved(str(fields.pop("like")), (*children, name)) if "like" in fields else {}) | fields
 
     return {
         name: parse(Kind, resolved(name, ()) | {"name": name}, f"{own or shipped}, '{name}'")

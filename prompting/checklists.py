@@ -119,13 +119,13 @@ class ChecklistWriter:
                 last=last,
                 complaints=complaints,
             )
-            reply = self._chat.ask(
-                Request((*media, text), schema=_ChecklistReply, max_tokens=8192, seed=attempt)
-            )
-            last = reply.parsed(_ChecklistReply)
+            request = Request((*media, text), schema=_ChecklistReply, max_tokens=8192, seed=attempt)
+            last = self._chat.ask(request).parsed(_ChecklistReply)
             wordings = [Wording(it.question.strip(), it.option_a, it.option_b) for it in last.questions]
             if not (complaints := list(question_faults(job.slots, wordings))):
                 return wordings
+            if attempt == ATTEMPTS - 1:
+                self._chat.forget(request)
         raise RequestFailed(
             "invalid", f"{ATTEMPTS} drafts were turned down, the last because: {complaints[0]}"
         )

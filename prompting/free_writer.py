@@ -43,7 +43,7 @@ class FreeWriter:
     ) -> Iterator[Draft]:
         """The caller puts its complaints about each draft into `complaints` before taking the next."""
         media = (Video(video),) if self._chat.settings.vision else ()
-        last: _CaseReply | None = None
+        last, request = None, None
         for attempt in range(ATTEMPTS):
             text = self._instructions.render(
                 "edit.txt",
@@ -64,6 +64,8 @@ class FreeWriter:
                 instructions,
                 *(it.strip() for it in (last.target_prompt, last.target_phrase, last.target_span)),
             )
+        if request:  # Every draft was turned down.
+            self._chat.forget(request)
 
 
 def _targets(edit: Edit, clip: Clip) -> list[str]:

@@ -46,6 +46,8 @@ class RegionWriter:
         for case in cases:
             for index, instruction in enumerate(case.instructions):
                 kind = kind_of(instruction, self._catalog)
+                if instruction.region and not _fits(work.root / instruction.region, clips[case.clip_id]):
+                    instruction.region = instruction.region_source = None
                 if supplied := self._supplied(case, index):
                     self._copy(supplied, work, case, index, clips[case.clip_id])
                 elif kind and kind.is_local and self._detector and instruction.region_source is None:
@@ -166,6 +168,15 @@ def _write_mask(path: Path, clip: Clip, rectangles: list[list[Rectangle]], inver
                 )
                 mask[top:bottom, left:right] = not inverted
             writer.write(_as_image(mask))
+
+
+def _fits(mask: Path, clip: Clip) -> bool:
+    """Not if the mask is gone, or the clip has been cropped anew."""
+    try:
+        with VideoReader(mask) as reader:
+            return reader.info.size == (clip.width, clip.height)
+    except UnreadableVideo:
+        return False
 
 
 def _as_image(mask: np.ndarray) -> np.ndarray:

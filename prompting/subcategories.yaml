@@ -11,9 +11,9 @@ _style:
     - Redraw the whole scene in {after} style.
     - Restyle the video as {a_medium}.
     - Make the footage look like {a_medium}.
-  phrase: the scene in {after} style
+  phrase: a video in {after} style
   span: "{after} style"
-  ending: Everything is redrawn, showing {phrase}.
+  ending: It is {phrase}.
   new: Does Video B look like {a_medium}?
   old: Does Video B look like real camera footage?
   which: ["What does Video B look like?", "{a_medium}", real camera footage]
@@ -88,9 +88,8 @@ black and white:
   conflicts: [color adjustment, restyle_object, restyle_background]
   values: [{after: black and white}]
   edits: [Convert the video to black and white., Make the whole scene black and white., Turn the footage black and white.]
-  phrase: the scene in black and white
+  phrase: a video in black and white
   span: black and white
-  ending: All color is gone, leaving {phrase}.
   new: Is Video B in black and white?
   old: Is Video B in color?
   which: ["Which colors does Video B have?", "only black, white and gray", a range of colors]
@@ -108,9 +107,9 @@ weather shift:
   values: [{after: heavy rain}, {after: falling snow}, {after: thick fog}, {after: a sandstorm}, {after: a thunderstorm}]
   already: Is there {after} in the image?
   edits: ["Change the weather to {after}.", "Fill the scene with {after}.", "Set the scene in {after}."]
-  phrase: the scene in {after}
+  phrase: a scene in {after}
   span: "{after}"
-  ending: The weather has turned, leaving {phrase}.
+  ending: It is {phrase}.
   new: Is there {after} in Video B?
   old: Is the air in Video B clear and calm?
   which: ["What is the weather in Video B?", "{after}", clear and calm]
@@ -262,7 +261,7 @@ single subject motion:
       {after: turning in a circle, verb: turn in a circle}, {after: backing away, verb: back away}]
     vehicle: [{after: rolling backward, verb: roll backward}, {after: spinning in a circle, verb: spin in a circle},
       {after: swerving from side to side, verb: swerve from side to side}]
-  edits: ["Make {the_full} {verb}.", "Have {the_full} start {after}.", "Let {the_full} {verb} instead."]
+  edits: ["Make {the_full} {verb}.", "Have {the_full} start {after}.", "Make {the_full} {verb} instead."]
   phrase: "{things} {after}"
   span: "{after}"
   new: "{is} {the} {after} in Video B?"
@@ -288,7 +287,7 @@ _camera_move:
   changes: camera
   target: {roles: [figure], optional: true}
   span: "{after}"
-  ending: The video shows {phrase}.
+  ending: It is filmed with {phrase}.
   new: Does the camera {move} in Video B?
   old: Does the camera move the same way in Video A and Video B?
   which: ["What does the camera do in Video B?", "it {moves}", "it {otherwise}"]
@@ -364,10 +363,10 @@ _camera_angle:
   category: camera_angle_editing
   changes: camera
   target: {roles: [figure], optional: true}
-  edits: ["Show {the_full} from {side}.", "Change the view of {the_full} to a {after}.", "Film {the_full} from {side} instead."]
+  edits: ["Show {the_full} from {side}.", "Switch to a {after} of {the_full}.", "Film {the_full} from {side} instead."]
   phrase: a {after} of {the}
   span: "{after}"
-  ending: The video gives {phrase}.
+  ending: It is {phrase}.
   new: "{is} {the} seen from {side} in Video B?"
   old: Is the camera angle the same in Video A and Video B?
   which: ["From where {is} {the} seen in Video B?", "from {side}", "from {otherwise}"]

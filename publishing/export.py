@@ -14,7 +14,7 @@ from ..core.layouts import hub
 from ..core.layouts.dataset import inside
 from ..core.recipe import Recipe
 from ..core.recipe_loader import PATH_KEYS
-from ..core.workfolder import WorkFolder, check_output_folder
+from ..core.workfolder import WorkFolder, check_output_folder, live_cases
 from .card import render_card
 from .contents import Contents, Item
 from .hub_layout import hub_contents
@@ -36,6 +36,8 @@ def export_dataset(work: WorkFolder, folder: Path, layout: str, cache: Cache) ->
     recipe = work.recipe()
     splits = _items(work, list(recipe.splits))
     contents = _LAYOUTS[layout](splits)
+    if left_out := len(work.cases()) - contents.cases:
+        contents.notes.append(f"{left_out} cases stay out: their clips were rejected, or changed split.")
     if layout == "hub":
         contents.files["README.md"] = render_card(splits)
         contents.files[hub.MANIFEST] = as_json(_manifest(splits, contents, recipe, cache))
@@ -46,10 +48,9 @@ def export_dataset(work: WorkFolder, folder: Path, layout: str, cache: Cache) ->
 def _items(work: WorkFolder, order: list[str]) -> dict[str, Sequence[Item]]:
     clips = {clip.id: clip for clip in work.clips() if clip.status == "kept"}
     splits: dict[str, list[Item]] = {name: [] for name in order}
-    for case in work.cases():
-        if clip := clips.get(case.clip_id):
-            work.video(clip)
-            splits.setdefault(case.split, []).append(Item(case, clip, work.root))
+    for case in live_cases(work.cases(), clips.values()):
+        work.video(clips[case.clip_id])
+        splits.setdefault(case.split, []).append(Item(case, clips[case.clip_id], work.root))
     if not any(splits.values()):
         raise InputError(f"{work.root} has no cases to export. Write some with: ivekit prompt {work.root}")
     return {name: items for name, items in splits.items() if items}

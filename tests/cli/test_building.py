@@ -3,11 +3,10 @@ import subprocess
 import sys
 
 import pytest
+from ivekit.core.layouts import read_dataset
 from support.chat_servers import OpenAIServer
 from support.command import ivekit
 from support.videos import encode, scene
-
-from ivekit.core.layouts import read_dataset
 
 BALLS = {"name": "Ball", "kind": "object", "role": "figure", "count": 3, "color": "red"}
 CAPTION = {
@@ -89,3 +88,20 @@ def test_bad_input_is_one_message_and_exit_2(videos, tmp_path, monkeypatch, argu
 def test_help_imports_nothing_heavy():
     code = "import sys, ivekit.cli.main; print({'numpy', 'torch', 'pydantic', 'av'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True).strip() == "set()"
+
+
+def test_clips_whose_footage_is_gone_can_still_be_captioned(videos, tmp_path, server):
+    work = tmp_path / "work"
+    assert ivekit("curate", videos, "-o", work, *hosted(server), "--max-requests", 0).code == 1
+    (videos / "a.mp4").unlink()
+    built = ivekit("build", encode(tmp_path / "b.mp4", scene(3)), "-o", work)
+    assert built.code == 0 and "Dataset of 9 cases" in built.out
+
+
+def test_a_clip_that_changes_split_gets_new_cases_in_place_of_its_old_ones(videos, tmp_path, server):
+    work = tmp_path / "work"
+    ivekit("build", videos, "-o", work, *hosted(server))
+    ivekit("prompt", work, "--recipe", "coinve", "--set", "prompts.regions=false", *hosted(server))
+    moved = ["--set=splits.short.max_frames=35", "--set=splits.long.min_frames=36", "--reselect"]
+    assert "6 cases stay out" in ivekit("build", videos, "-o", work, *moved).out
+    assert read_dataset(work / "dataset").splits == ["long"]

@@ -76,7 +76,9 @@ def test_a_model_that_never_mends_it_gives_no_case_and_a_reason(tmp_path, server
     server.answer = lambda asked: json.dumps(INVALID)
     result = api.prompt(free_work(tmp_path, server))
     assert (result.cases, len(server.asked)) == ([], 3)
-    assert "no valid draft" in result.shortfalls[0].reason
+    assert "no valid draft" in result.shortfalls[0].reason and "every draft" in result.failures[0]
+    server.answer = lambda asked: json.dumps(GOOD)
+    assert (len(api.prompt(tmp_path).cases), len(server.asked)) == (1, 4)
 
 
 def test_a_checklist_that_gives_its_answers_away_is_asked_for_again(tmp_path, server):

@@ -94,6 +94,9 @@ def test_a_user_can_change_remove_and_add_subcategories(tmp_path):
     ("text", "message"),
     [
         ("anime: {edit: [x]}", "edit: Extra inputs"),
+        ("anime: {values: manga}", "must be a list"),
+        ("anime: {words: [anime, manga]}", "one regular expression"),
+        ("anime: {needs: [colour]}", "Did you mean 'color'"),
         ("new: {like: anmie}", "Did you mean 'anime'"),
         ("anime: {edits: ['In {aftr}']}", "no slot"),
     ],
