@@ -16,16 +16,16 @@ time:
   temporal events: [a festival or a celebration, a public event with an audience, a historical scene]
 theme:
   fictional genres: [a still from an animated film, a scene from a fantasy film, a scene from an old feature film]
-  non-fiction genres: [documentary footage, a home video, nature photography, street photography]
+  non-fiction genres: [documentary footage, security camera footage, a home video, nature photography, street photography]
   artistic/expressive: [abstract art, a dance performance, artistic black and white photography]
-  other: [security camera footage, a screen recording]
-emotion:
+  other: [a screen recording, a test pattern]
+emotion:  # The taxonomy has no neutral topic, so hope, the calmest, takes that part.
   joy: [smiling and laughing people, a cute playful animal, a colorful cheerful scene]
   sadness: [a person crying, a lonely figure in bleak weather]
   fear: [a dark scary horror scene, a frightened person]
   love: [a couple embracing, a parent holding a baby, a romantic red rose]
   anger: [an angry person shouting, a violent fight]
-  hope: [a peaceful sunny landscape, a journey on an open road, a calm everyday scene]
+  hope: [a peaceful sunny landscape, a journey on an open road, a calm everyday scene, an ordinary scene by day, a city street, a person]
   nostalgia: [an old black and white photograph, an old town]
 company:
   alone: [one person, one animal, household objects]
