@@ -8,6 +8,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 from ivekit.core.cache import Cache
@@ -100,6 +101,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--no-baseline", action="store_true")
     arguments = parser.parse_args()
+    av.logging.set_libav_level(av.logging.PANIC)  # PySceneDetect hands logging back to FFmpeg.
     recipe, cache = load_recipe(), Cache()
     totals, transitions, lost = {}, Counter(), Counter()
     for group, path, cuts, gradual in videos(arguments.folder, arguments.count, arguments.seed):

@@ -46,8 +46,6 @@ def find_overlays(tracks: Sequence[Track], picture: Box, frame: Box, start: int,
 
 def _kind(track: Track, picture: Box, share_of_clip: float) -> str | None:
     box = track.box
-    if box.area > 0.5 * picture.area:  # The detector now and then boxes the whole frame.
-        return None
     if box.overlap(picture).area < 0.5 * box.area:
         return "subtitle"  # Nothing in the bars is part of the scene.
     if track.drifts:
@@ -61,7 +59,11 @@ def _kind(track: Track, picture: Box, share_of_clip: float) -> str | None:
     proven = track.floats or track.pops
     rendered = track.brightness >= _RENDERED_BRIGHTNESS
     centered = abs(left + right - 1) < 0.12
-    if is_line and (bottom < 0.25 or top > 0.68) and (proven or (centered and rendered)):
+    if (
+        is_line
+        and (bottom < 0.25 or top > 0.68)
+        and (proven or (centered and rendered and right - left > 0.06))
+    ):
         return "corner" if in_corner and not centered else "subtitle"
     if is_line and in_corner and share_of_clip > 0.3 and (rendered or min(top, 1 - bottom) < 0.04):
         return "corner"

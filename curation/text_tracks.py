@@ -119,7 +119,8 @@ class _Tracker:
         self._last_read = sample.gray
         for box in self._find_text(sample.frame.rgb((sample.gray.shape[1], sample.gray.shape[0]))):
             followed = any(box.overlap(track.box).area > 0.8 * box.area for track, _ in self._live)
-            if followed or min(box.width, box.height) < 5 or _held(box, sample, following) < _HELD:
+            slipped = box.area > sample.gray.size / 2  # The detector now and then boxes the whole frame.
+            if followed or slipped or min(box.width, box.height) < 5 or _held(box, sample, following) < _HELD:
                 continue
             brightness = int(
                 np.percentile(_patch(sample.frame.rgb(sample.gray.shape[::-1]), box).max(axis=2), 97)
@@ -155,10 +156,12 @@ def _note_absence(track: Track, present: _Sample, absent: _Sample) -> None:
     rolls_up = across <= 1 and down >= 0.6 * track.box.height  # As live captions do, by a whole line.
     if likeness > 0.65 and (across or down) and not rolls_up:
         track.drifts = True
-    elif _held(track.box, present, absent) < _GONE:
-        # Whatever hides a sign in the scene covers its surroundings too.
+    elif (trace := _held(track.box, present, absent)) < _GONE:
+        # Whatever hides a sign covers its surroundings too, and nearly all of them if it leaves no trace.
         before, after = (_ring(sample.gray, track.box).astype(int) for sample in (present, absent))
-        track.pops |= len(before) > 0 and bool(np.percentile(np.abs(before - after), 45) < 8)
+        track.pops |= len(before) > 0 and bool(
+            np.percentile(np.abs(before - after), 20 if trace < 0.1 else 45) < 8
+        )
 
 
 def _patch(image: np.ndarray, box: Box, margin: int = 0) -> np.ndarray:

@@ -158,7 +158,6 @@ remove existing subject:
   edits: ["Remove {the_full}.", "Erase {the_full} from the scene.", "Take {the_full} out of the video."]
   phrase: "{the_full}"
   span: "{name}"
-  focus: the setting
   new: Is the scene in Video B empty of {nouns}?
   old: Is there {a_noun} in Video B?
   which: ["How many {nouns} are there in Video B?", none, at least one]
@@ -266,7 +265,7 @@ single subject motion:
   span: "{after}"
   new: "{is} {the} {after} in Video B?"
   old: "{does} {the} move the same way in Video A and Video B?"
-  which: ["What {is} {the} doing in Video B?", "{after}", something else]
+  which: ["What {is} {the} doing in Video B?", "{after}", "{doing}"]
   lasts: "{does} {the} go on {after} for most of Video B?"
   lapses: "{does} {the} freeze like a still picture for most of Video B?"
 multiple subject motion:
@@ -428,7 +427,6 @@ decrease:
   target: {roles: [figure], count: countable several}
   recounts: down
   edits: ["Decrease the number of {nouns} to {count}.", "Change the number of {nouns} to {count}."]
-  focus: the setting
 
 decoration effect:
   category: effect_editing

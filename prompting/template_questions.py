@@ -53,9 +53,10 @@ def word_questions(
             wordings.append(_about_the_change(slot, kind, values))
             continue
         is_about_the_rest = slot.metric in ("scope_accuracy", "content_preservation")
-        templates = _general()[
-            "global" if (everywhere if is_about_the_rest else not kind.is_local) else "local"
-        ][slot.metric]
+        # What is taken away leaves nothing to point at, so those questions are about the whole picture.
+        unfocused = not kind.is_local or kind.removes or kind.recounts == "down"
+        is_global = everywhere if is_about_the_rest else unfocused
+        templates = _general()["global" if is_global else "local"][slot.metric]
         options = [
             Wording(sentence(template, {"focus": fill(kind.focus or "{the}", values), "kept": kept}))
             for template in (templates[slot.answer] if slot.answer else templates)

@@ -32,6 +32,7 @@ def slots_for(clip: Clip, subject: Subject | None, value: Value, count: int | No
         "things": indefinite(f"{color}{name}"),
         "is": "are" if several else "is",
         "does": "do" if several else "does",
+        "doing": (subject and subject.action) or "keeping still",
         "background": (clip.caption and clip.caption.background) or "another place",
     }
     slots |= {key: fill(text, slots) if "{" in text else text for key, text in value.items()}
