@@ -18,6 +18,7 @@ from .sightings import Sighting, distinct, find_sightings
 _WORDINGS = ("sentence", "event")
 _MAX_TOKENS = 96
 _MAX_SUBJECTS = 6
+_SAME_VIEW = 0.8
 _LIKELY, _SURE = 0.55, 0.75
 
 
@@ -47,7 +48,10 @@ class Interviewer:
         false = [it for it, reply in replies if reply.probability("Yes") < self._needed(it, sentence)]
         real = [it for it in sightings if it not in false]
         summary = supported_part(sentence, [it.thing.name for it in real])
-        subjects = [it.subject() for it in real if it.detected or find_noun(it.thing.name, summary)]
+        if (embeddings @ embeddings.T).min() < _SAME_VIEW:  # One frame then says little about the others.
+            real = [it for it in real if all(it.counts)]
+        named = [it for it in real if it.detected or find_noun(it.thing.name, summary)]
+        subjects = [it.subject() for it in named if not it.is_ambiguous]
         self._add_colors(image, subjects[:_MAX_SUBJECTS] if colorful else [], sentence)
         return summary, subjects[:_MAX_SUBJECTS]
 

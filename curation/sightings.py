@@ -42,6 +42,12 @@ class Sighting:
     def named_as_several(self) -> bool:
         return self.mention is not None and thing_named(self.mention[0].lower()) is None
 
+    @property
+    def is_ambiguous(self) -> bool:
+        """Now one and now several, so that neither "the car" nor "the cars" would be right."""
+        seen = [count for count in self.counts if count]
+        return self.detected and min(seen) == 1 < max(seen) and not self.named_as_several
+
     def subject(self) -> Subject:
         thing, seen = self.thing, [count for count in self.counts if count] if self.detected else [1]
         steady = min(seen) == max(seen) <= _MAX_COUNT and not (seen[0] == 1 and self.named_as_several)

@@ -482,7 +482,7 @@ transition:
     - {after: a coral reef, effect: ripple}
     - {after: an old library, effect: swirl}
     - {after: a lavender field, effect: whip-pan}
-  edits: ["Add a {effect} transition to {after}.", "Halfway through, {effect} to {after} with a smooth transition.", "End with a {effect} transition to {after}."]
+  edits: ["Add a {effect} transition to {after}.", "Halfway through, use a {effect} transition to reach {after}.", "End with a {effect} transition to {after}."]
   phrase: a {effect} transition to {after}
   span: "{effect} transition"
   ending: Then comes {phrase}.

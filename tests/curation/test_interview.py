@@ -40,13 +40,13 @@ class FixedDetector:
         return [Detection(label, 0.99, box) for label, box in next(self.frames)]
 
 
-def describe(sentence, frames, sees=(), color="Brown"):
+def describe(sentence, frames, sees=(), color="Brown", looks=None):
     instructions = Instructions(Path(curation.__file__).with_name("templates"))
     interviewer = Interviewer(
         SmallModel(sentence, sees, color), FixedDetector(frames), EvenSiglip(), instructions
     )
     summary, subjects = interviewer.describe(
-        [np.zeros((8, 8, 3), np.uint8)] * 3, np.ones((3, 2)), colorful=True
+        [np.zeros((8, 8, 3), np.uint8)] * 3, np.ones((3, 2)) if looks is None else looks, colorful=True
     )
     return summary, {subject.name: subject for subject in subjects}
 
@@ -100,3 +100,14 @@ def test_a_clause_about_something_unconfirmed_leaves_the_sentence():
 def test_clothing_must_be_worn():
     assert "cap" not in describe("Bottles with blue caps.", [[]] * 3, sees=["cap"])[1]
     assert "cap" in describe("A man wearing a cap.", [[("person", LEFT)]] * 3, sees=["cap"])[1]
+
+
+def test_what_is_now_one_and_now_several_is_no_subject():
+    assert (
+        describe("A man rides.", [[("person", LEFT)]] * 2 + [[("person", LEFT), ("person", RIGHT)]])[1] == {}
+    )
+
+
+def test_when_the_view_changes_only_what_stays_in_it_is_a_subject():
+    frames = [[("person", LEFT), ("dog", RIGHT)]] * 2 + [[("dog", RIGHT)]]
+    assert list(describe("A man in a hat.", frames, sees=["hat", "dog"], looks=np.eye(3, 2))[1]) == ["dog"]
