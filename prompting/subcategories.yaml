@@ -355,7 +355,7 @@ zoom out:
   words: zoom.*\bout
   avoids: [zoom out]
   values: [{after: zooming out, move: zoom out, moves: zooms out, otherwise: holds its framing or zooms in}]
-  edits: ["Zoom out from {the_full}.", "Slowly zoom out to show more around {the_full}."]
+  edits: ["Zoom out from {the_full}.", "Slowly zoom out from {the_full}."]
   phrase: the camera zooming out from {the}
 
 _camera_angle:
@@ -534,7 +534,7 @@ restyle_object:
   target: {roles: [figure]}
   varied: true
   values: [bronze, folded paper, clear glass, knitted wool, white marble, modeling clay]
-  edits: ["Make {the_full} look made of {after}.", "Restyle {the_full} in {after}."]
+  edits: ["Make {the_full} look made of {after}.", "Give {the_full} the look of {after}."]
   phrase: "{things} made of {after}"
   span: "{after}"
   new: "{does} {the} in Video B look made of {after}?"

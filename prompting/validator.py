@@ -11,6 +11,7 @@ from .catalog import Catalog, Kind, kind_of, subjects_of
 from .planning import Edit, conflict
 
 _FILLERS = frozenset(("a", "an", "the", "of", "to", "in", "on", "please", "video", "scene", "clip", "frame"))
+_PLACE = re.compile(r"\b(left|right|foreground)\b")
 _MAX_WORDS = 30
 COPY_COMPLAINT = "Another case already says nearly the same. Choose a different change."
 
@@ -53,9 +54,7 @@ class Validator:
             for pair in combinations(edits, 2)
             if (why := conflict(*pair))
         ]
-        targets = [it.target.casefold() for it in draft.instructions if it.target]
-        if not found and len(set(targets)) < len(targets):
-            found.append("Two instructions have the same target.")
+        found += _repeats(draft.instructions) if not found else []
         found += _description_faults(draft, edits, clip)
         if self.is_copy(draft.instructions, clip.id):
             found.append(COPY_COMPLAINT)
@@ -91,8 +90,23 @@ def _faults(instruction: Instruction, edit: Edit, clip: Clip) -> Iterator[str]:
     current.append(subject and kind.before and getattr(subject, kind.before))
     if instruction.after and instruction.after.casefold() in {str(it).casefold() for it in current if it}:
         yield f"changes nothing: '{instruction.after}' is how it is now"
+    elif kind.operation == "replace_object" and subject_named(instruction.after, clip):
+        yield f"brings in '{instruction.after}', which the clip has already"
     if kind.recounts:
         yield from _count_faults(instruction, kind, subject)
+
+
+def _repeats(instructions: Sequence[Instruction]) -> Iterator[str]:
+    """A judge couldn't tell such instructions' results apart."""
+    additions = [it.text for it in instructions if it.operation == "add_object"]
+    said = {
+        "have the same target": [it.target for it in instructions],
+        "change something to the same thing": [it.after for it in instructions],
+        "add something in the same place": [place for text in additions for place in _PLACE.findall(text)],
+    }
+    for fault, words in said.items():
+        if len(named := [word.casefold() for word in words if word]) > len(set(named)):
+            yield f"Two instructions {fault}."
 
 
 def _count_faults(instruction: Instruction, kind: Kind, subject: Subject | None) -> Iterator[str]:

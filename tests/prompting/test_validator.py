@@ -73,3 +73,19 @@ def test_a_near_copy_is_refused_only_where_there_is_room_for_variety():
     validator.remember([ANIME], "another clip")
     assert "Another case" in complaints(RECOLOR, validator=validator)
     assert complaints(ANIME, validator=validator) == ""
+
+
+def test_new_things_must_be_told_apart():
+    def addition(thing, place):
+        text = f"Add a {thing} on the {place}."
+        return Instruction(
+            text=text, subcategory="add new subject", operation="add_object", target=thing, after=thing
+        )
+
+    swap = Instruction(
+        text="Swap the dog for a fox.", subcategory="replace existing subject", target="dog", after="fox"
+    )
+    assert complaints(swap, addition("kite", "left"), addition("tent", "right")) == ""
+    assert "to the same thing" in complaints(swap, addition("fox", "left"))
+    assert "in the same place" in complaints(addition("kite", "left"), addition("tent", "left"))
+    assert "has already" in complaints(changed(swap, text="Swap the dog for a hat.", after="hat"))
