@@ -99,6 +99,9 @@ def _dissolves(likeness: np.ndarray, detail: np.ndarray) -> list[Span]:
         found = (
             (ends < 0.35) & (both > 0.2) & (dip < 0.92) & (explained > 0.6 + 0.5 * np.maximum(0, dip - 0.75))
         )
+        # Movement spoils the sum. A deep dip will do instead, if each step is too gentle for a whip pan.
+        gentle = np.mean([alike(middle + step - 1, middle + step) for step in (-1, 0, 1)], axis=0) > 0.88
+        found |= (ends < 0.2) & (both > 0.05) & (dip < 0.84) & (explained > 0.35) & gentle
         if length > 30:  # Given long enough, a slow zoom or pan looks much the same.
             found &= (ends < 0.15) & (explained > 0.85)
         found &= np.minimum(detail[first], detail[last]) > 1
