@@ -8,6 +8,7 @@ import torch
 import transformers
 from ivekit.core.cache import Cache
 from ivekit.core.errors import ModelError
+from ivekit.core.models import local
 from ivekit.core.models.chat import Chat
 from ivekit.core.models.local_engine import Engine, placement
 from ivekit.core.models.requests import Image, Request, Video
@@ -193,6 +194,7 @@ def count_calls(monkeypatch, owner, name):
 
 @pytest.mark.slow
 def test_smolvlm_answers_in_every_form_from_one_look_at_each_frame(monkeypatch):
+    local._engine.cache_clear()  # An earlier test may have shown the shared model these frames.
     looks = count_calls(monkeypatch, transformers.SmolVLMVisionTransformer, "forward")
     man, rabbit = Video(shipped("carphone_pristine.mp4"), 1), Video(shipped("bigbuckbunny.mp4"), 1)
     which, subjects = "Answer with one word: is this a person or an animal?", ("Person", "Animal")
