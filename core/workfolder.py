@@ -7,11 +7,13 @@ from pathlib import Path
 import yaml
 from filelock import FileLock, Timeout
 
+from .decisions import DecisionLog
 from .errors import InputError
 from .files import read_json, read_rows, visible_entries, write_json, write_rows, write_text
 from .recipe import Recipe
 from .recipe_loader import Overrides, load_recipe
 from .records import Case, Clip
+from .reviewed import Decisions, Reviewed
 
 FORMAT_VERSION = 1
 
@@ -65,6 +67,7 @@ class WorkFolder:
         self._manifest_path = root / self.MANIFEST
         self._recipe_path = root / "recipe.yaml"
         self.transcripts = root / "transcripts"
+        self.decision_log = DecisionLog(root / "decisions.jsonl")
         if self._manifest_path.exists():
             check_format_version(self._manifest(), self._manifest_path)
         elif must_exist:
@@ -97,6 +100,13 @@ class WorkFolder:
 
     def save_cases(self, cases: Iterable[Case]) -> None:
         write_rows(self.root / "cases.jsonl", cases)
+
+    def decisions(self) -> Decisions:
+        return Decisions(self.decision_log.read())
+
+    def reviewed(self) -> Reviewed:
+        """The clips and cases as people left them on the review page."""
+        return Reviewed.of(self.clips(), self.cases(), self.decisions())
 
     def video(self, clip: Clip) -> Path:
         if clip.path is None or not (path := self.root / clip.path).is_file():
