@@ -29,5 +29,5 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --editable ".[demo,dev]"
+	$(BIN)/pip install --editable ".[demo,ray,dev]"
 	@touch $@ .venv/installed

@@ -13,6 +13,10 @@ from ._edit import EditResult, edit
 from ._evaluate import EvaluateResult, evaluate
 from ._export import ExportResult, export
 from ._models import ModelStatus, models
+from ._names_checklists import *  # noqa: F403
+from ._names_compare import *  # noqa: F403
+from ._names_datasets import *  # noqa: F403
+from ._names_review import *  # noqa: F403
 from ._prompt import ChecklistResult, PromptResult, checklist, prompt
 from ._score import ScoreResult, score
 

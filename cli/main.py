@@ -7,7 +7,7 @@ import typer
 
 from ..core.errors import InputError, IvekitError
 from ..core.progress import show_progress
-from . import building, demo, evaluation, models
+from . import building, checklists, comparing, compat_coinve, datasets, demo, evaluation, models, review
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -21,6 +21,17 @@ for _command in (building.build, building.curate, building.prompt, building.chec
     app.command(rich_help_panel="Build a benchmark")(_command)
 for _command in (evaluation.edit, evaluation.evaluate, evaluation.score):
     app.command(rich_help_panel="Score an editor")(_command)
+compat = typer.Typer(no_args_is_help=True, help="The reference evaluators' own flags and output files.")
+for _group, _panel, _module in (
+    (app, "Build a benchmark", review),
+    (app, "Build a benchmark", checklists),
+    (app, "Version and publish", datasets),
+    (app, "Score an editor", comparing),
+    (compat, None, compat_coinve),
+):
+    for _name, _command in _module.COMMANDS.items():
+        _group.command(_name, rich_help_panel=_panel)(_command)
+app.add_typer(compat, name="compat", rich_help_panel="Score an editor")
 app.command(rich_help_panel="Set up")(models.models)
 
 
