@@ -20,6 +20,7 @@ from .gemini import GeminiProvider
 from .ledger import Ledger
 from .local import LocalProvider
 from .openai import OpenAIProvider
+from .parsing import NO_ANSWER
 from .provider import Provider
 from .requests import Image, Outcome, Part, Reply, Request, RequestFailed, Video
 from .settings import ModelSettings
@@ -226,6 +227,7 @@ class Chat:
             request.max_tokens,
             request.temperature,
             request.seed,
+            *["verbatim"] * request.verbatim,
         ]
         return fingerprint(self.identity, [self._content(part) for part in request.parts], asked)
 
@@ -239,6 +241,8 @@ class Chat:
 
 def _schema_problem(reply: Reply, request: Request) -> str | None:
     """A schema's own validators are in neither its cache key nor the grammar that constrains decoding."""
+    if request.accepts:
+        return None if request.accepts(reply.text) else NO_ANSWER
     try:
         if request.schema:
             reply.parsed(request.schema)

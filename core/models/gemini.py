@@ -67,14 +67,14 @@ class GeminiProvider(HostedProvider["Client"]):
         finally:
             client.close()
 
-    def file_rate(self, video: Video, seconds: float) -> float:
+    def file_rate(self, request: Request, video: Video, seconds: float) -> float:
         """Gemini's own rate would show a short clip as a single picture."""
         if self.settings.fps and not video.frames:
             rate = min(self.settings.fps, (self.settings.frames or float("inf")) / seconds)
         elif frames := video.frames or self.settings.frames:
             rate = frames / seconds
         else:
-            rate = max(_DEFAULT_FPS, _FEWEST_FRAMES / seconds)
+            rate = _DEFAULT_FPS if request.verbatim else max(_DEFAULT_FPS, _FEWEST_FRAMES / seconds)
         return float(f"{min(rate, _HIGHEST_FPS):.4g}")
 
     def send(self, client: "Client", conversation: Conversation, without: set[str]) -> Completion:
@@ -121,7 +121,7 @@ class GeminiProvider(HostedProvider["Client"]):
         config: dict[str, Any] = {
             "system_instruction": request.system,
             "temperature": request.temperature,
-            "seed": request.seed % _SEEDS,
+            "seed": None if request.verbatim and not request.seed else request.seed % _SEEDS,
             "max_output_tokens": self.token_limit(request),
             "automatic_function_calling": {"disable": True},
         }

@@ -31,6 +31,7 @@ NO_KEY = "none"
 _VERSION = 1
 _CORRECTIONS = 2
 _THINKING_TOKENS = 8192
+_WORTH_A_RETRY = ("empty", "truncated")
 
 
 @dataclass
@@ -88,7 +89,7 @@ class HostedProvider(Provider, Generic[Client]):
     def send(self, client: Client, conversation: Conversation, without: set[str]) -> Completion:
         """One try, leaving out the named optional features. Raises `ServerError` or `Transient`."""
 
-    def file_rate(self, video: Video, seconds: float) -> float | None:
+    def file_rate(self, request: Request, video: Video, seconds: float) -> float | None:
         """The frames a second to ask for when a video is sent whole. None leaves it to the server."""
         return None
 
@@ -137,7 +138,7 @@ class HostedProvider(Provider, Generic[Client]):
 
     def token_limit(self, request: Request) -> int:
         """Thinking counts against the limit. Other servers may have too little context to allow for it."""
-        by_default = _THINKING_TOKENS if self.endpoint.official else 0
+        by_default = _THINKING_TOKENS if self.endpoint.official and not request.verbatim else 0
         thinking = self.settings.thinking_tokens
         return request.max_tokens + (by_default if thinking is None else thinking)
 
@@ -145,12 +146,15 @@ class HostedProvider(Provider, Generic[Client]):
         self.throttle.check()
         self._attach(conversation)
         request, log = conversation.request, conversation.log
+        tries = 0
         while True:
+            tries += 1
             completion = self._retrier.run(lambda: self._send_what_it_takes(conversation), log)
             said = self.endpoint.hide_key(completion.text)
             log.append(Exchange("Reply", said, completion.input_tokens, completion.output_tokens))
-            text = self._usable_text(said, completion, request)
+            text = without_thinking(said)
             try:
+                self._check_ending(text, completion, request)
                 return Reply(
                     text=read_answer(text, request),
                     sampling=conversation.sampling,
@@ -158,12 +162,19 @@ class HostedProvider(Provider, Generic[Client]):
                     output_tokens=sum(exchange.output_tokens for exchange in log),
                 )
             except Unusable as problem:
-                if len(conversation.corrections) == _CORRECTIONS:
-                    raise RequestFailed("malformed", f"{problem}, after {_CORRECTIONS} corrections") from None
-                correction = f"That reply can't be used: {problem}. {format_instruction(request)}"
-            self._ledger.admit(self.settings)
-            conversation.corrections.append((text, correction))
-            log.append(Exchange("Correction", correction))
+                instruction = format_instruction(request)
+                if tries > _CORRECTIONS:
+                    after = f"{_CORRECTIONS} corrections" if instruction else f"{tries} tries"
+                    raise RequestFailed("malformed", f"{problem}, after {after}") from None
+                self._ledger.admit(self.settings)
+                if instruction:
+                    correction = f"That reply can't be used: {problem}. {instruction}"
+                    conversation.corrections.append((text, correction))
+                    log.append(Exchange("Correction", correction))
+            except RequestFailed as failure:
+                if not request.accepts or failure.reason not in _WORTH_A_RETRY or tries > _CORRECTIONS:
+                    raise
+                self._ledger.admit(self.settings)
 
     def _attach(self, conversation: Conversation) -> None:
         for part in conversation.request.parts:
@@ -177,18 +188,18 @@ class HostedProvider(Provider, Generic[Client]):
             elif isinstance(part, Image):
                 conversation.content.append(self._attachments.image(part.pixels))
             else:
-                parts, sampling = self._video_parts(part)
+                parts, sampling = self._video_parts(conversation.request, part)
                 conversation.content += parts
                 conversation.sampling.append(sampling)
 
-    def _video_parts(self, video: Video) -> tuple[list[Attachment], dict[str, Any]]:
+    def _video_parts(self, request: Request, video: Video) -> tuple[list[Attachment], dict[str, Any]]:
         try:
             if self._video == "frames":
                 return self._attachments.frames(video)
             whole = self._attachments.file(video)
         except UnreadableVideo as error:
             raise RequestFailed("unreadable", f"{video.path.name}: {error}") from error
-        rate = self.file_rate(video, whole.seconds)
+        rate = self.file_rate(request, video, whole.seconds)
         return [whole], {"file": True, "seconds": round(whole.seconds, 3), "fps": rate}
 
     def _send_what_it_takes(self, conversation: Conversation) -> Completion:
@@ -219,9 +230,10 @@ class HostedProvider(Provider, Generic[Client]):
                 return feature
         return None
 
-    def _usable_text(self, said: str, completion: Completion, request: Request) -> str:
-        text = without_thinking(said)
+    def _check_ending(self, text: str, completion: Completion, request: Request) -> None:
         if completion.ending == "truncated":
+            if request.accepts and request.accepts(text):
+                return
             limit = self.token_limit(request)
             raise RequestFailed(
                 "truncated", f"the reply passed {limit} tokens; the model's `thinking_tokens` allows it more"
@@ -232,4 +244,3 @@ class HostedProvider(Provider, Generic[Client]):
             raise RequestFailed("empty", "the model wrote nothing")
         if is_refusal(text):
             raise RequestFailed("refused", text)
-        return text

@@ -20,6 +20,8 @@ _REFUSAL = re.compile(
 )
 _LONGEST_REFUSAL = 400
 
+NO_ANSWER = "it answers none of the questions"
+
 
 class Unusable(ValueError):
     """The message tells the model what was wrong with its reply."""
@@ -45,6 +47,10 @@ def format_instruction(request: Request) -> str | None:
 
 def read_answer(text: str, request: Request) -> str:
     """The text of a `Reply`. Raises `Unusable`."""
+    if request.accepts:
+        if not request.accepts(text):
+            raise Unusable(NO_ANSWER)
+        return text
     if request.choices:
         return read_choice(text, request.choices)
     return read_json(text, request.schema) if request.schema else text

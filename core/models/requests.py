@@ -1,5 +1,6 @@
 """What is asked of a chat model, and what comes back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -36,6 +37,11 @@ class Request:
     Put media first and the question last: a local model then encodes the media once for all questions.
     Name the choices in the question too, since a local model isn't shown them otherwise.
     `seed` tells repeats of one request apart.
+
+    A caller that can use part of a reply gives `accepts`. A reply that it accepts comes back as written,
+    even if it is cut short or doesn't fit `schema`, and any other is asked for again.
+    `verbatim` is for a published protocol: `max_tokens` includes thinking, and the server chooses the frame
+    rate and the first seed.
     """
 
     parts: tuple[Part, ...]
@@ -45,6 +51,8 @@ class Request:
     max_tokens: int = 1024
     temperature: float = 0.0
     seed: int = 0
+    accepts: Callable[[str], bool] | None = None
+    verbatim: bool = False
 
 
 @dataclass(frozen=True)
