@@ -1,23 +1,22 @@
 """What to curate: files, folders, and lists that give each video's licence, URL and span."""
 
-import csv
-import io
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from pydantic import BaseModel, ConfigDict, NonNegativeInt, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from ..core.errors import InputError
-from ..core.files import parse, read_json_records, read_text
+from ..core.files import parse, read_json_records
 from ..core.media import find_videos
 from ..core.progress import announce
+from ..core.tables import FrameNumber, table_rows
 from ..core.taxonomy import slug
 
 _LIST_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json")
+_FOOTERS = ("total", "totals", "subtotal", "grand_total", "sum", "average", "count")
 _COLUMNS = {
     "path": ("path", "file", "file_name", "filename", "video", "source_name"),
     "id": ("id", "order_name"),
@@ -39,18 +38,8 @@ class Source(BaseModel):
     url: str | None = None
     license: str | None = None
     attribution: str | None = None
-    start_frame: NonNegativeInt | None = None
-    end_frame: NonNegativeInt | None = None
-
-    @field_validator("start_frame", "end_frame", mode="before")
-    @classmethod
-    def _whole_number(cls, value: Any) -> Any:
-        # Spreadsheets write 120.0 or 120,0. Three digits after the mark could be thousands.
-        if isinstance(value, str) and value.endswith((".000", ",000")):
-            raise ValueError(f"'{value}' could be thousands or decimals; write it without separators")
-        with suppress(ValueError):
-            return float(value.replace(",", ".")) if isinstance(value, str) else value
-        return value
+    start_frame: FrameNumber = None
+    end_frame: FrameNumber = None
 
     @model_validator(mode="after")
     def _is_a_span(self) -> Self:
@@ -117,7 +106,8 @@ def merge_sources(old: Sequence[Source], new: Sequence[Source]) -> list[Source]:
 
 
 def _read_list(path: Path) -> Iterator[tuple[Source, str]]:
-    rows = _json_rows(path) if path.suffix.lower().startswith(".json") else _table_rows(path)
+    is_json = path.suffix.lower().startswith(".json")
+    rows = _json_rows(path) if is_json else table_rows(path, [*_COLUMNS["path"], *_COLUMNS["url"]])
     found = False
     for place, row in rows:
         cells = {
@@ -129,6 +119,9 @@ def _read_list(path: Path) -> Iterator[tuple[Source, str]]:
         }
         if not any(fields.values()):
             continue
+        if not is_json and _is_a_footer(row, fields, path):
+            announce(f"{place} is a row of totals, and is left out.")
+            continue
         found = True
         if not (name := fields["path"] or next(iter(_names_in_url(fields["url"])), None)):
             raise InputError(f"{place} names no video. Give it a path.")
@@ -139,29 +132,17 @@ def _read_list(path: Path) -> Iterator[tuple[Source, str]]:
         )
 
 
+def _is_a_footer(row: dict[str, Any], fields: dict[str, Any], listing: Path) -> bool:
+    label = next(cell.strip() for cell in row.values() if cell.strip())
+    name = fields["path"] or label
+    return slug(label) in _FOOTERS and not (
+        fields["url"] or Path(name).suffix or (listing.parent / name).exists()
+    )
+
+
 def _json_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     for number, record in enumerate(read_json_records(path), 1):
         yield f"{path}, record {number}", record if isinstance(record, dict) else {"path": record}
-
-
-def _table_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The header is the first row, under any delimiter, that has a path or URL column."""
-    lines = read_text(path).split("\n")
-    for skipped, line in enumerate(lines):
-        splits = {delimiter: next(csv.reader([line], delimiter=delimiter), []) for delimiter in ",;\t|"}
-        delimiter, header = max(splits.items(), key=lambda item: len(item[1]))
-        if {slug(name) for name in header} & {*_COLUMNS["path"], *_COLUMNS["url"]}:
-            reader = csv.reader(
-                io.StringIO("\n".join(lines[skipped + 1 :])), delimiter=delimiter, skipinitialspace=True
-            )
-            for cells in reader:
-                place = f"{path}, line {skipped + 1 + reader.line_num}"
-                if any(cell.strip() for cell in cells[len(header) :]):
-                    raise InputError(
-                        f"{place} has more cells than the header. Quote cells that hold '{delimiter}'."
-                    )
-                yield place, dict(zip(header, cells, strict=False))
-            return
 
 
 def _names_in_url(url: Any) -> list[str]:

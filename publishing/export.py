@@ -60,7 +60,7 @@ def _manifest(
     splits: dict[str, Sequence[Item]], contents: Contents, recipe: Recipe, cache: Cache
 ) -> dict[str, Any]:
     return {
-        "format_version": hub.FORMAT_VERSION,
+        "format_version": 1,
         "ivekit_version": version("ivekit"),
         "version": None,
         "parent": None,

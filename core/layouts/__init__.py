@@ -1,27 +1,119 @@
-"""Reading a dataset folder in any of the three layouts."""
+"""Reading a dataset in any of the three layouts, from a folder or from the Hub."""
 
+import re
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
 from . import coinve, hub, ivebench
-from .dataset import Dataset, Entry
+from .dataset import BENCHMARKS, Dataset, Entry, Layout, Origin, Reading, dataset_fingerprint
+from .manifest import SIDE_MANIFEST, manifest_name, read_manifest
 
-__all__ = ["Dataset", "Entry", "read_dataset"]
+__all__ = [
+    "CARD",
+    "Dataset",
+    "Entry",
+    "Origin",
+    "dataset_fingerprint",
+    "download",
+    "examine_dataset",
+    "open_dataset",
+    "read_dataset",
+]
+
+CARD = "README.md"
+_READERS = {"hub": hub, "ivebench": ivebench, "coinve": coinve}
+_METADATA_FILES = [CARD, SIDE_MANIFEST, *(name for it in _READERS.values() for name in it.METADATA_FILES)]
+_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+
+
+def open_dataset(
+    name: str | Path, *, split: str | None = None, limit: int | None = None, videos: bool = True
+) -> Dataset:
+    """Every case of a folder, `owner/name[@revision]`, `ivebench` or `coinve`.
+
+    From the Hub it downloads only the videos and masks of `split`, and of each split's first `limit` cases.
+    """
+    dataset, reading = examine_dataset(name)
+    reading.raise_errors()
+    seen: Counter[str] = Counter()
+    wanted = []
+    for entry in dataset.only(split).entries:
+        seen[entry.case.split] += 1
+        wanted += entry.files if videos and (limit is None or seen[entry.case.split] <= limit) else []
+    download(dataset, wanted)
+    return dataset
 
 
 def read_dataset(root: Path) -> Dataset:
+    """A folder. Never uses the network."""
+    dataset = _read(reading := Reading(root), None)
+    reading.raise_errors()
+    return dataset
+
+
+def examine_dataset(name: str | Path) -> tuple[Dataset, Reading]:
+    """The cases that can be read, and what is wrong with the others. No video is downloaded."""
+    if (named := _hub_id(name)) is None:
+        return _read(reading := Reading(Path(name)), None), reading
+    from . import remote  # The Hub's client is slow to import.
+
+    repo, revision, pinned = named
+    origin = Origin(repo, remote.resolve(repo, revision or pinned), revision)
+    reading = Reading(*remote.fetch_metadata(origin, _METADATA_FILES))
+    if _layout(reading.root) is None:
+        raise InputError(f"{name} on the Hub is in none of the layouts hub, ivebench and coinve.")
+    return _read(reading, origin), reading
+
+
+def download(dataset: Dataset, paths: list[Path]) -> None:
+    """Make sure that these files of a dataset on the Hub are on this machine."""
+    if dataset.origin and paths:
+        from . import remote
+
+        remote.download(dataset, paths)
+
+
+def _hub_id(name: str | Path) -> tuple[str, str | None, str | None] | None:
+    """The repo, the revision asked for and the pinned one; or None for what is meant as a folder."""
+    path = Path(name)
+    repo, at, revision = (name if isinstance(name, str) else path.as_posix()).partition("@")
+    if repo in BENCHMARKS and _layout(path) is None:
+        return BENCHMARKS[repo][0], revision or None, BENCHMARKS[repo][1]
+    # A slip such as `work/datset` must not fetch a stranger's dataset of that name.
+    if path.exists() or not _HUB_ID.fullmatch(repo) or (path.parent.is_dir() and not at):
+        return None
+    return repo, revision or None, None
+
+
+def _layout(root: Path) -> Layout | None:
+    return next((name for name in ("hub", "ivebench", "coinve") if _READERS[name].recognizes(root)), None)
+
+
+def _read(reading: Reading, origin: Origin | None) -> Dataset:
+    root = reading.root
+    if (layout := _layout(root)) is None:
+        raise InputError(_why_not(root))
+    manifest = read_manifest(root / manifest_name(layout))
+    entries = [
+        replace(it, details={**manifest.footage.get(it.video.relative_to(root).as_posix(), {}), **it.details})
+        for it in reading.distinct(_READERS[layout].read(reading))
+    ]
+    if not entries and not reading.errors:
+        reading.errors.append(f"The dataset {root} has no cases.")
+    return Dataset(root, layout, entries, origin, manifest, reading.quirks)
+
+
+def _why_not(root: Path) -> str:
     if root.is_file():
-        raise InputError(f"{root} is a file. Name the dataset's folder.")
+        return f"{root} is a file. Name the dataset's folder."
     if not root.is_dir():
-        raise InputError(
-            f"The dataset folder {root} doesn't exist. A dataset on the Hub must be downloaded first."
-        )
-    for layout in (hub, ivebench, coinve):
-        if layout.recognizes(root):
-            return layout.read(root)
+        hint = f"{root}@main" if _HUB_ID.fullmatch(root.as_posix()) else "owner/name[@revision]"
+        return f"The dataset folder {root} doesn't exist. For one on the Hub, write {hint}."
     if hub.recognizes(root / "dataset"):
-        raise InputError(f"{root} is a work folder. Its dataset is {root / 'dataset'}.")
-    raise InputError(
+        return f"{root} is a work folder. Its dataset is {root / 'dataset'}."
+    return (
         f"{root} is not a dataset: it has no ivekit.json, ivebenchdb_prompt_*.json or checklist_json/. "
         "Make one with: ivekit export WORK -o DATASET"
     )

@@ -1,49 +1,90 @@
 """ivekit's own layout: `ivekit.json`, and for each split `metadata.parquet` beside `videos/`."""
 
+import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..files import parse, read_json
-from ..records import Case
-from ..workfolder import check_format_version
-from .dataset import Dataset, Entry, inside
+from pydantic_core import to_jsonable_python
 
-MANIFEST = "ivekit.json"
+from ..errors import InputError
+from ..files import parse
+from ..records import Case
+from .dataset import Entry, Reading, inside
+from .manifest import MANIFEST, read_manifest
+from .questions import read_groups
+
 METADATA = "metadata.parquet"
-FORMAT_VERSION = 1
+METADATA_FILES = (MANIFEST, f"*/{METADATA}")
+EXTRA = "extra"
+"""The column that holds, as JSON, whatever of the `case` and the `clip` no other column can."""
+
+CLIP_COLUMNS = (
+    *("width", "height", "frames", "fps", "tags", "caption"),
+    *("source_name", "source_id", "url", "license", "attribution", "start_frame", "end_frame"),
+)
+DERIVED_COLUMNS = ("file_name", "edit_prompt", "category", "subcategory", EXTRA)
 
 
 def recognizes(root: Path) -> bool:
     return (root / MANIFEST).is_file()
 
 
-def read(root: Path) -> Dataset:
+def read(reading: Reading) -> Iterator[Entry]:
     # Parquet is read directly: `load_dataset` can return stale rows for a local folder.
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    manifest = read_json(root / MANIFEST)
-    check_format_version(manifest, root / MANIFEST, FORMAT_VERSION)
-    if not isinstance(splits := manifest.get("splits"), dict | list):
-        raise InputError(f"{root / MANIFEST} lists no splits. Export or download the dataset again.")
-    entries = []
-    for split in map(str, splits):
-        path = inside(root, split, str(root / MANIFEST)) / METADATA
-        try:
-            rows = pq.ParquetFile(path).read().to_pylist()
-        except (OSError, pa.ArrowException) as error:
-            raise InputError(
-                f"{path} is missing or damaged. Export or download the dataset again."
-            ) from error
-        for number, row in enumerate(rows, 1):
-            place = f"{path}, row {number}"
-            fields = {
-                name: _without_nulls(row[name]) for name in Case.model_fields if row.get(name) is not None
-            }
-            case = parse(Case, fields | {"split": split}, place)
-            entries.append(Entry(case, inside(path.parent, str(row.get("file_name")), place)))
-    return Dataset(root, "hub", entries)
+    manifest = reading.root / MANIFEST
+    if not (splits := read_manifest(manifest).splits):
+        raise InputError(f"{manifest} lists no splits. Export or download the dataset again.")
+    for split in splits:
+        with reading.noting_errors():
+            path = inside(reading.root, split, str(manifest)) / METADATA
+            try:
+                rows = pq.ParquetFile(path).read().to_pylist()
+            except (OSError, pa.ArrowException) as error:
+                raise InputError(
+                    f"{path} is missing or damaged. Export or download the dataset again."
+                ) from error
+            for number, row in enumerate(rows, 1):
+                with reading.noting_errors():
+                    yield _entry(_without_nulls(row), split, path.parent, f"{path}, row {number}", reading)
+
+
+def _entry(row: dict[str, Any], split: str, folder: Path, place: str, reading: Reading) -> Entry:
+    extra = _extra(row, place)
+    own = {name: value for name, value in row.items() if name not in (*CLIP_COLUMNS, *DERIVED_COLUMNS)}
+    fields = _merged(to_jsonable_python(own, bytes_mode="base64"), extra.get("case", {}))
+    checklist = read_groups(fields.get("checklist", []), f"{place}, case {fields.get('id')}", reading)
+    case = parse(Case, fields | {"split": split, "checklist": checklist}, place)
+    if "file_name" not in row:
+        raise InputError(f"{place} has no file_name.")
+    return Entry(
+        case,
+        inside(folder, str(row["file_name"]), place),
+        masks={it.region: inside(folder, it.region, place) for it in case.instructions if it.region},
+        details=_merged({name: row[name] for name in CLIP_COLUMNS if name in row}, extra.get("clip", {})),
+        place=place,
+    )
+
+
+def _extra(row: dict[str, Any], place: str) -> dict[str, dict[str, Any]]:
+    try:
+        extra = json.loads(row.get(EXTRA) or "{}")
+    except (ValueError, TypeError):
+        extra = None
+    if not isinstance(extra, dict) or not all(isinstance(part, dict) for part in extra.values()):
+        raise InputError(f"{place}: the column '{EXTRA}' must be JSON that ivekit wrote. Rename yours.")
+    return extra
+
+
+def _merged(held: Any, rest: Any) -> Any:
+    if isinstance(held, dict) and isinstance(rest, dict):
+        return held | {key: _merged(held.get(key), value) for key, value in rest.items()}
+    if isinstance(held, list) and isinstance(rest, list) and len(held) == len(rest):
+        return [_merged(*pair) for pair in zip(held, rest, strict=True)]
+    return rest
 
 
 def _without_nulls(value: Any) -> Any:

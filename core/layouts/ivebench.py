@@ -1,16 +1,25 @@
-"""IVEBench's layout: a prompt file and a folder of videos for each split."""
+"""IVEBench's layout: a prompt file and a folder of videos for each split, and a table of sources."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from pydantic import ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
+from ..errors import InputError
 from ..files import parse, read_json_records
-from ..records import Case, Instruction, Record, unknown_fields
-from ..taxonomy import canonical_label
-from .dataset import Dataset, Entry, inside
+from ..records import Case, Record, unknown_fields
+from ..tables import FrameNumber, table_rows
+from ..taxonomy import canonical_label, slug
+from .dataset import Entry, Reading, inside
+from .questions import read_groups
 
 PROMPTS_PREFIX = "ivebenchdb_prompt_"
 VIDEOS_PREFIX = "ivebenchdb_mp4_"
+SOURCES = "ivebenchdb_name_mapping.csv"
+METADATA_FILES = (f"{PROMPTS_PREFIX}*.json", SOURCES)
+TEXTS = ("source_prompt", "target_prompt", "target_span", "target_phrase")
+LABELS = ("category", "subcategory")
 
 
 class _Prompt(Record):
@@ -27,28 +36,72 @@ class _Prompt(Record):
     target_span: str | None = None
 
 
+class _Source(BaseModel):
+    source_id: str | None = Field(None, validation_alias="source_name")
+    url: str | None = None
+    license: str | None = None
+    attribution: str | None = None
+    start_frame: FrameNumber = None
+    end_frame: FrameNumber = None
+
+
 def recognizes(root: Path) -> bool:
     return any(root.glob(f"{PROMPTS_PREFIX}*.json"))
 
 
-def read(root: Path) -> Dataset:
-    entries = []
-    for path in sorted(root.glob(f"{PROMPTS_PREFIX}*.json"), reverse=True):  # short, then long
+def read(reading: Reading) -> Iterator[Entry]:
+    sources = _sources(reading)
+    for path in sorted(reading.root.glob(f"{PROMPTS_PREFIX}*.json"), reverse=True):  # short, then long
         split = path.stem.removeprefix(PROMPTS_PREFIX)
         for number, record in enumerate(read_json_records(path), 1):
-            place = f"{path}, record {number}"
-            prompt = parse(_Prompt, record, place)
-            video = inside(root / f"{VIDEOS_PREFIX}{split}", prompt.src_video_name, place)
-            entries.append(Entry(_case(prompt, video.stem, split), video))
-    return Dataset(root, "ivebench", entries)
+            with reading.noting_errors():
+                case = read_case(record, split, place := f"{path}, record {number}", reading)
+                video = inside(reading.root / f"{VIDEOS_PREFIX}{split}", str(record["src_video_name"]), place)
+                yield Entry(case, video, details=sources.get(case.id, {}), record=record, place=place)
 
 
-def _case(prompt: _Prompt, case_id: str, split: str) -> Case:
-    instruction = Instruction(
-        text=prompt.edit_prompt,
-        category=canonical_label(prompt.category) if prompt.category else None,
-        subcategory=canonical_label(prompt.subcategory) if prompt.subcategory else None,
-    )
-    texts = prompt.model_dump(include={"source_prompt", "target_prompt", "target_phrase", "target_span"})
-    known = {"id": case_id, "clip_id": case_id, "split": split, "instructions": [instruction]}
-    return Case.model_validate(unknown_fields(prompt) | texts | known)
+def read_case(record: Any, split: str, place: str, reading: Reading) -> Case:
+    prompt = parse(_Prompt, record, place)
+    name = inside(Path(), prompt.src_video_name, place).stem
+    labels = {key: canonical_label(label) for key in LABELS if (label := getattr(prompt, key))}
+    for key, label in labels.items():
+        if label != getattr(prompt, key):
+            reading.quirks.append(f"{place}: the {key} '{getattr(prompt, key)}' is read as '{label}'.")
+    for key, value in record.items():
+        if key in _Prompt.model_fields and isinstance(value, str) and value != value.strip():
+            reading.quirks.append(f"{place}: the {key} starts or ends with a space.")
+    others = unknown_fields(prompt)
+    known = {
+        "id": name,
+        "clip_id": name,
+        "split": split,
+        "instructions": [{"text": prompt.edit_prompt} | labels],
+        "checklist": read_groups(others.get("checklist") or [], f"{place}, case {name}", reading),
+    }
+    return parse(Case, others | prompt.model_dump(include=set(TEXTS)) | known, place)
+
+
+def source_rows(root: Path) -> Iterator[tuple[str, str, dict[str, str]]]:
+    """The rows of the table of sources, each with its case id and its place."""
+    for place, row in table_rows(root / SOURCES, ["order_name"]) if (root / SOURCES).is_file() else ():
+        if name := next((cell.strip() for key, cell in row.items() if slug(key) == "order_name"), ""):
+            yield name.removesuffix(".mp4"), place, row
+
+
+def _sources(reading: Reading) -> dict[str, dict[str, Any]]:
+    """Scoring doesn't need the table, so nothing in it is an error."""
+    sources = {}
+    try:
+        for name, place, row in source_rows(reading.root):
+            cells = {slug(key): cell.strip() for key, cell in row.items() if cell.strip()}
+            try:
+                source = parse(_Source, cells, place)
+            except InputError as error:
+                reading.quirks.append(f"{error} Its frame numbers are left out.")
+                source = _Source.model_validate(cells | {"start_frame": None, "end_frame": None})
+            sources[name] = source.model_dump(exclude_none=True)
+        if (reading.root / SOURCES).is_file() and not sources:
+            reading.quirks.append(f"{reading.root / SOURCES} has no row with an order_name, and isn't read.")
+    except InputError as error:
+        reading.quirks.append(f"{error} The rest of the table isn't read.")
+    return sources

@@ -1,0 +1,66 @@
+"""Reading a checklist, in any layout."""
+
+from typing import Any, get_args
+
+from ..errors import InputError, suggest
+from ..files import parse
+from ..records import Question, QuestionGroup, QuestionType, Record, unknown_fields
+from ..taxonomy import CHECKLIST_METRICS, checklist_metric, slug, title
+from .answers import ANSWERS, standard_answer
+from .dataset import Reading
+
+_TYPES = {slug(name): name for name in get_args(QuestionType)}
+
+
+class _Group(Record):
+    questions: list[dict[str, Any]] = []
+
+
+def read_groups(stored: Any, place: str, reading: Reading) -> list[QuestionGroup]:
+    """Without the questions that can't be used, each of which is noted as an error."""
+    if not isinstance(stored, list):
+        raise InputError(f"{place}: its checklist must be a list of groups of questions.")
+    groups = []
+    for index, record in enumerate(stored):
+        group, questions, seen = parse(_Group, record, f"{place}, group {index}"), [], set()
+        for number, asked in enumerate(group.questions, 1):
+            where = f"{place}, group {index}, question {number}"
+            with reading.noting_errors():
+                questions.append(question := _question(asked, where))
+                if question.id in seen:
+                    reading.quirks.append(f"{where} has the id {question.id}, like another of its group.")
+                seen.add(question.id)
+        groups.append(QuestionGroup.model_validate(unknown_fields(group) | {"questions": questions}))
+    return groups
+
+
+def _question(stored: dict[str, Any], place: str) -> Question:
+    kind, metric, expected = str(stored.get("type")), str(stored.get("metric")), stored.get("expected_answer")
+    if slug(kind) not in _TYPES:
+        raise InputError(f"{place} has the unknown type '{kind}'. {suggest(kind, _TYPES.values())}")
+    if (key := checklist_metric(metric)) is None:
+        raise InputError(
+            f"{place} has the unknown metric '{metric}'. {suggest(metric, map(title, CHECKLIST_METRICS))}"
+        )
+    if isinstance(expected, bool):
+        expected = "Yes" if expected else "No"
+    expected = None if expected is None else str(expected).strip() or None
+    known = {"type": _TYPES[slug(kind)], "metric": title(key), "expected_answer": expected}
+    if isinstance(stored.get("id"), int):
+        known["id"] = str(stored["id"])
+    question = parse(Question, stored | known, place)
+    _check_answerable(question, place)
+    return question
+
+
+def _check_answerable(question: Question, place: str) -> None:
+    """A question that no answer could get right would lower every editor's score in silence."""
+    if question.type not in ANSWERS:
+        return
+    if question.expected_answer is None:
+        raise InputError(f"{place} has no expected_answer.")
+    if standard_answer(question.type, question.expected_answer) is None:
+        allowed = ", ".join(ANSWERS[question.type])
+        raise InputError(f"{place} expects '{question.expected_answer}'. Choose from: {allowed}.")
+    if question.type == "AB-MCQ" and not {"A", "B"} <= set(question.options or ()):
+        raise InputError(f"{place} needs the options A and B.")
