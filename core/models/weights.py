@@ -1,6 +1,5 @@
 """Finding a model's files, on the Hub or in a folder, without loading it."""
 
-import hashlib
 import json
 import os
 import re
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from ..cache import Cache, fingerprint
 from ..errors import ModelError
+from ..fetching import sha256_of
 from ..files import visible_entries
 from ..progress import announce
 
@@ -67,9 +67,8 @@ def download_weights(name: str, *, afresh: bool = False) -> Weights:
         fetch(allow_patterns=_SMALL_FILES)
         folder = Path(str(fetch(allow_patterns=[_WEIGHT_FILES])))
     except Exception as error:
-        cause = str(error).strip().splitlines()[0] if str(error).strip() else type(error).__name__
         raise ModelError(
-            f"The model '{name}' is no folder here, and can't be downloaded ({cause}). "
+            f"The model '{name}' is no folder here, and can't be downloaded ({first_line(error)}). "
             "Check its name and your connection, and log in with `hf auth login` if it is gated."
         ) from error
     if (problem := _problem(folder)) == _DAMAGED and not afresh:
@@ -80,13 +79,17 @@ def download_weights(name: str, *, afresh: bool = False) -> Weights:
 
 
 def altered_files(weights: Weights) -> list[str]:
-    """Downloaded files that no longer match the SHA-256 by which the Hub's cache names them."""
-    altered = []
-    for path in visible_entries(weights.folder):
-        if re.fullmatch(r"[0-9a-f]{64}", expected := path.resolve().name):
-            with path.open("rb") as file:
-                altered += [path.name] if hashlib.file_digest(file, "sha256").hexdigest() != expected else []
-    return altered
+    return [path.name for path in visible_entries(weights.folder) if was_altered(path)]
+
+
+def was_altered(path: Path) -> bool:
+    """Whether a downloaded file no longer matches the SHA-256 by which the Hub's cache names it."""
+    expected = path.resolve().name
+    return bool(re.fullmatch(r"[0-9a-f]{64}", expected)) and sha256_of(path) != expected
+
+
+def first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
 def _cached_snapshot(name: str) -> Weights | None:

@@ -1,0 +1,1 @@
+"""IVEBench's metrics with the published networks."""

@@ -1,0 +1,56 @@
+"""Our two networks, loaded from files like the published ones, against the reference's outputs."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+from ivekit.core.models import vtss
+from ivekit.core.models.checkpoint import Checkpoint
+from ivekit.core.models.runtime import best_device
+from ivekit.core.models.vtss_network import Vtss
+from ivekit.evaluation.official import videoclip
+from ivekit.evaluation.official.videoclip_network import VideoClip
+from support.seeded import seeded_input, seeded_state
+
+
+def golden(test_data, name):
+    return json.loads((test_data / "golden" / f"{name}.json").read_text())
+
+
+@pytest.mark.parametrize(("name", "build"), [("vtss", Vtss), ("videoclip_xl", VideoClip)])
+def test_state_dicts_have_the_published_keys_and_shapes(test_data, name, build):
+    expected = golden(test_data, name)
+    with torch.device("meta"):
+        state = build().state_dict()
+    shapes = {key: list(value.shape) for key, value in state.items()}
+    assert shapes == expected["parameters"] | expected["buffers"]
+
+
+def test_vtss_gives_the_references_map(test_data, tmp_path):
+    expected = golden(test_data, "vtss")
+    state = Vtss().state_dict() | seeded_state(expected["parameters"])
+    torch.save({"state_dict": state}, path := tmp_path / "infer.pth")
+
+    scores = vtss.load.__wrapped__(Checkpoint("vtss", path, ""))(
+        seeded_input(**expected["input"]).to(best_device())
+    )
+
+    assert list(scores.shape) == expected["output_shape"]
+    np.testing.assert_allclose(scores.flatten().cpu(), expected["output"], atol=1e-3, rtol=0)
+
+
+@pytest.mark.slow
+def test_videoclip_gives_the_references_embeddings(test_data, tmp_path):
+    expected = golden(test_data, "videoclip_xl")
+    torch.save(seeded_state(expected["parameters"]), path := tmp_path / "VideoCLIP-XL-v2.bin")
+    network = videoclip.load.__wrapped__(Checkpoint("videoclip", path, ""))
+
+    found = [network.embed_videos(seeded_input(**expected["video_input"]).to(best_device()))[0]]
+    found += [
+        network.embed_tokens(torch.tensor(it["tokens"], device=best_device())) for it in expected["texts"]
+    ]
+
+    wanted = [expected["video_embedding"], *(it["embedding"] for it in expected["texts"])]
+    np.testing.assert_allclose(torch.stack(found).cpu(), wanted, atol=1e-3, rtol=0)
+    path.unlink()
