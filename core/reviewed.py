@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 from .cache import fingerprint
-from .decisions import Decision, Kind, in_force
+from .decisions import Decision, Kind, not_undone
 from .records import Case, Clip
 
 Row = TypeVar("Row", Clip, Case)
@@ -39,8 +39,9 @@ class Outcome(Generic[Row]):
 class Decisions:
     def __init__(self, log: Sequence[Decision]) -> None:
         self._standing: dict[tuple[Kind, str], list[Decision]] = defaultdict(list)
-        for decision in in_force(log):
-            self._standing[decision.kind, decision.target].append(decision)
+        for decision in not_undone(log):
+            if decision.action != "undo":
+                self._standing[decision.kind, decision.target].append(decision)
         self._summaries: dict[str, list[str]] = defaultdict(list)
         for decision in log:
             if "caption.summary" in decision.changes:

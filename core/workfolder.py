@@ -7,9 +7,10 @@ from pathlib import Path
 import yaml
 from filelock import FileLock, Timeout
 
-from .decisions import DecisionLog
+from .decisions import Decision
 from .errors import InputError
 from .files import read_json, read_rows, visible_entries, write_json, write_rows, write_text
+from .journal import Journal
 from .recipe import Recipe
 from .recipe_loader import Overrides, load_recipe
 from .records import Case, Clip
@@ -67,7 +68,7 @@ class WorkFolder:
         self._manifest_path = root / self.MANIFEST
         self._recipe_path = root / "recipe.yaml"
         self.transcripts = root / "transcripts"
-        self.decision_log = DecisionLog(root / "decisions.jsonl")
+        self.decision_log = Journal(root / "decisions.jsonl", Decision)
         if self._manifest_path.exists():
             check_format_version(self._manifest(), self._manifest_path)
         elif must_exist:
