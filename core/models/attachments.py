@@ -16,7 +16,7 @@ from ..cache import Cache
 from ..media import VideoReader, VideoWriter, count_frames, fit_within, remux, sample_frames
 from ..media.frame import resize
 from .estimate import HOSTED_FRAMES
-from .requests import Video
+from .requests import Frames, Video
 from .settings import ModelSettings
 
 Value = TypeVar("Value")
@@ -55,8 +55,18 @@ class Attachments:
 
     def image(self, pixels: np.ndarray) -> Jpeg:
         size = fit_within((pixels.shape[1], pixels.shape[0]), self._settings.frame_side)
-        picture = cv2.cvtColor(resize(pixels, size), cv2.COLOR_RGB2BGR)
-        return Jpeg(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes())
+        return _as_jpeg(resize(pixels, size))
+
+    def sampled(self, video: Frames, *, as_file: bool) -> tuple[list[Attachment], dict[str, Any]]:
+        """Every frame at its own size, and a record of how they were sent."""
+        how = {"file": as_file, "count": len(video.pixels), "fps": video.fps}
+        if not as_file:
+            return [_as_jpeg(pixels) for pixels in video.pixels], how
+        with TemporaryDirectory() as folder:
+            with VideoWriter(path := Path(folder) / "video.mp4", video.fps) as writer:
+                for pixels in video.pixels:
+                    writer.write(pixels)
+            return [Mp4(path.read_bytes(), len(video.pixels) / video.fps, video.digest)], how
 
     def frames(self, video: Video) -> tuple[list[Attachment], dict[str, Any]]:
         """Evenly spaced frames, each after its time, and a record of which they were."""
@@ -97,6 +107,11 @@ class _Slot(Generic[Value]):
     def __init__(self) -> None:
         self.lock = Lock()
         self.value: Value | None = None
+
+
+def _as_jpeg(pixels: np.ndarray) -> Jpeg:
+    picture = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+    return Jpeg(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes())
 
 
 def _as_mp4(path: Path, content_hash: str) -> Mp4:

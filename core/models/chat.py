@@ -22,7 +22,7 @@ from .local import LocalProvider
 from .openai import OpenAIProvider
 from .parsing import NO_ANSWER
 from .provider import Provider
-from .requests import Image, Outcome, Part, Reply, Request, RequestFailed, Video
+from .requests import Frames, Image, Outcome, Part, Reply, Request, RequestFailed, Video
 from .settings import ModelSettings
 from .threads import ThreadPool
 from .transcripts import Transcripts
@@ -234,6 +234,8 @@ class Chat:
     def _content(self, part: Part) -> Any:
         if isinstance(part, Video):
             return ["video", self._cache.content_hash(part.path), part.frames]
+        if isinstance(part, Frames):
+            return ["frames", part.digest]
         if isinstance(part, Image):
             return ["image", part.pixels.shape, hashlib.sha256(part.pixels.tobytes()).hexdigest()]
         return part

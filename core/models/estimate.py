@@ -2,7 +2,7 @@
 
 import json
 
-from .requests import Image, Request, Video
+from .requests import Frames, Image, Request, Video
 from .settings import ModelSettings
 
 HOSTED_FRAMES = 8
@@ -27,6 +27,8 @@ def rough_tokens(settings: ModelSettings, request: Request) -> tuple[int, int]:
     for part in request.parts:
         if isinstance(part, Video):
             media += video_tokens(settings, part.frames)
+        elif isinstance(part, Frames):
+            media += video_tokens(settings, len(part.pixels))
         elif isinstance(part, Image):
             media += _IMAGE_TOKENS
         else:

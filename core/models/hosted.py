@@ -17,7 +17,7 @@ from .failures import ServerError
 from .ledger import Ledger
 from .parsing import Unusable, format_instruction, is_refusal, read_answer, without_thinking
 from .provider import Provider
-from .requests import Exchange, Image, Outcome, Reply, Request, RequestFailed, Video
+from .requests import Exchange, Frames, Image, Outcome, Reply, Request, RequestFailed, Video
 from .retries import Retrier
 from .settings import ModelSettings
 from .throttle import Stopped, Throttle
@@ -192,7 +192,11 @@ class HostedProvider(Provider, Generic[Client]):
                 conversation.content += parts
                 conversation.sampling.append(sampling)
 
-    def _video_parts(self, request: Request, video: Video) -> tuple[list[Attachment], dict[str, Any]]:
+    def _video_parts(
+        self, request: Request, video: Video | Frames
+    ) -> tuple[list[Attachment], dict[str, Any]]:
+        if isinstance(video, Frames):
+            return self._attachments.sampled(video, as_file=self._video == "file")
         try:
             if self._video == "frames":
                 return self._attachments.frames(video)

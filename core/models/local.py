@@ -15,14 +15,14 @@ from ..media import Sample, fit_within, sample_frames
 from ..media.frame import resize
 from .calibration import Scorer, calibrated, is_yes_or_no, measure_yes_lean
 from .provider import Provider
-from .requests import Image, Outcome, Part, Reply, Request, RequestFailed, Video
+from .requests import Frames, Image, Outcome, Part, Reply, Request, RequestFailed, Video
 from .settings import ModelSettings
 from .weights import Weights, require_weights
 
 if TYPE_CHECKING:
     from .local_engine import Engine, Prompt
 
-Content = list[str | np.ndarray]
+Content = list[str | np.ndarray | Frames]
 
 _VERSION = 2
 _CAPABLE_BYTES = 5e9  # About three billion parameters in 16 bits.
@@ -94,8 +94,7 @@ class LocalProvider(Provider):
         """Measured once for each set of pictures. The control questions mean nothing without one."""
         if all(isinstance(item, str) for item in content):
             return 0.0
-        shown = [it if isinstance(it, str) else hashlib.sha256(it.tobytes()).hexdigest() for it in content]
-        key = fingerprint(self.identity(), system, shown)
+        key = fingerprint(self.identity(), system, [_named(item) for item in content])
         if (lean := self.cache.get("leans", key)) is None:
             self.cache.put("leans", key, lean := measure_yes_lean(score))
         return lean
@@ -119,6 +118,12 @@ class LocalProvider(Provider):
             else:
                 content.append(part)
         return content, sampling
+
+
+def _named(item: str | np.ndarray | Frames) -> str:
+    if isinstance(item, Frames):
+        return item.digest
+    return item if isinstance(item, str) else hashlib.sha256(item.tobytes()).hexdigest()
 
 
 def _scorer(engine: "Engine", system: str | None, content: Content) -> Scorer:

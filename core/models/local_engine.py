@@ -17,15 +17,18 @@ from PIL import Image
 
 from ..cache import fingerprint
 from ..errors import ModelError
-from .requests import Request
+from .requests import Frames, Request
 from .runtime import best_device, loading
 from .weights import Weights
 
 Value = TypeVar("Value")
+Item = str | np.ndarray | Frames
 
 _TAIL = "\0question\0"
 _KEPT_PREFIXES = 4
 _KEPT_IMAGES = 256
+_READ_VIDEO = ("qwen2_vl", "qwen2_5_vl")
+"""Families that take ready-sampled frames as one video. Others are shown them one by one."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,7 @@ class Engine:
         with loading(weights) as transformers:
             config = transformers.AutoConfig.from_pretrained(weights.folder)
             self._sees = hasattr(config, "vision_config")
+            self._reads_video = config.model_type in _READ_VIDEO
             auto = (
                 transformers.AutoModelForImageTextToText if self._sees else transformers.AutoModelForCausalLM
             )
@@ -84,17 +88,24 @@ class Engine:
             self._processor.image_processor.do_image_splitting = False  # Tiles would cost 17 times as much.
             self._remember_image_features()
 
-    def prompt(self, system: str | None, content: Sequence[str | np.ndarray], questions: list[str]) -> Prompt:
+    def prompt(self, system: str | None, content: Sequence[Item], questions: list[str]) -> Prompt:
         """The shared content, encoded unless it recently was, and the tokens of each question."""
-        images = [item for item in content if not isinstance(item, str)]
+        if not self._reads_video:
+            content = [it for item in content for it in (item.pixels if isinstance(item, Frames) else [item])]
+        images = [item for item in content if isinstance(item, np.ndarray)]
+        videos = [item for item in content if isinstance(item, Frames)]
         if images and not self._sees:
             raise ModelError(f"The model '{self._name}' can't see images. Name a vision-language model.")
         head, closing = self._render(system, content).split(_TAIL)
         gap = head[len(head.rstrip(" ")) :]  # A space belongs to the token that follows it.
         key = fingerprint(
-            head, [(image.shape, hashlib.sha256(image.tobytes()).hexdigest()) for image in images]
+            head,
+            [(image.shape, hashlib.sha256(image.tobytes()).hexdigest()) for image in images],
+            [video.digest for video in videos],
         )
-        prefix = _recall(self._prefixes, key, lambda: self._encode(head.rstrip(" "), images), _KEPT_PREFIXES)
+        prefix = _recall(
+            self._prefixes, key, lambda: self._encode(head.rstrip(" "), images, videos), _KEPT_PREFIXES
+        )
         return Prompt(
             prefix, [self._tokens(gap + self._as_text(question) + closing) for question in questions]
         )
@@ -152,10 +163,12 @@ class Engine:
             scores.append(float(steps[range(len(answer)), answer].sum() + steps[-1, stops].logsumexp(0)))
         return np.array(scores)
 
-    def _render(self, system: str | None, content: Sequence[str | np.ndarray]) -> str:
-        def message(role: str, items: Sequence[str | np.ndarray]) -> dict[str, Any]:
+    def _render(self, system: str | None, content: Sequence[Item]) -> str:
+        def message(role: str, items: Sequence[Item]) -> dict[str, Any]:
             parts = [
-                {"type": "text", "text": self._as_text(item)} if isinstance(item, str) else {"type": "image"}
+                {"type": "text", "text": self._as_text(item)}
+                if isinstance(item, str)
+                else {"type": "video" if isinstance(item, Frames) else "image"}
                 for item in items
             ]
             return {"role": role, "content": parts if self._sees else "".join(part["text"] for part in parts)}
@@ -177,12 +190,19 @@ class Engine:
         return self._tokenizer.encode(text, add_special_tokens=False)
 
     @_running()
-    def _encode(self, head: str, images: list[np.ndarray]) -> _Prefix:
-        pictures = {"images": [Image.fromarray(image) for image in images]} if images else {}
+    def _encode(self, head: str, images: list[np.ndarray], videos: list[Frames]) -> _Prefix:
+        pictures: dict[str, Any] = {"images": [Image.fromarray(image) for image in images]} if images else {}
+        if videos:
+            timing = [{"total_num_frames": len(video.pixels), "fps": video.fps} for video in videos]
+            pictures |= {
+                "videos": [it.pixels for it in videos],
+                "video_metadata": timing,
+                "do_sample_frames": False,
+            }
         inputs = self._processor(text=[head], **pictures, add_special_tokens=False, return_tensors="pt")
         inputs = inputs.to(self._model.device)
         output = self._model(**inputs, use_cache=True, logits_to_keep=1)
-        offset = getattr(self._model.base_model, "rope_deltas", None) if images else None
+        offset = getattr(self._model.base_model, "rope_deltas", None) if pictures else None
         return _Prefix(output.cache, inputs["input_ids"].shape[1], 0 if offset is None else int(offset))
 
     def _remember_image_features(self) -> None:

@@ -1,5 +1,6 @@
 """What is asked of a chat model, and what comes back."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from pydantic import BaseModel, Field
 
+from ..cache import fingerprint
 from ..errors import IvekitError
 
 Schema = TypeVar("Schema", bound=BaseModel)
@@ -27,7 +29,20 @@ class Video:
     frames: int | None = None
 
 
-Part = str | Image | Video
+@dataclass(frozen=True, eq=False)
+class Frames:
+    """A video that the caller has sampled and sized already. The model sees every frame as it is."""
+
+    pixels: np.ndarray
+    """Time × height × width × 3, RGB."""
+    fps: float
+
+    @property
+    def digest(self) -> str:
+        return fingerprint(self.pixels.shape, self.fps, hashlib.sha256(self.pixels.tobytes()).hexdigest())
+
+
+Part = str | Image | Video | Frames
 
 
 @dataclass(frozen=True)

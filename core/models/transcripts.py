@@ -5,7 +5,7 @@ import re
 from datetime import UTC, datetime
 from pathlib import Path
 
-from .requests import Exchange, Image, Outcome, Part, Reply, Request, Video
+from .requests import Exchange, Frames, Image, Outcome, Part, Reply, Request, Video
 
 
 class Transcripts:
@@ -46,6 +46,9 @@ class Transcripts:
 def _describe(part: Part) -> str:
     if isinstance(part, Video):
         return f"[video: {part.path}]"
+    if isinstance(part, Frames):
+        count, height, width, _ = part.pixels.shape
+        return f"[video: {count} frames of {width} × {height}]"
     if isinstance(part, Image):
         return f"[image: {part.pixels.shape[1]} × {part.pixels.shape[0]}]"
     return part
