@@ -45,6 +45,7 @@ def build(
     executor: str = "local",
     dry_run: bool = False,
     max_requests: int | None = None,
+    describe_imported: bool = False,
 ) -> BuildResult:
     """Make a benchmark from raw videos, in the work folder `output`. The dataset is `output/dataset`."""
     work = WorkFolder(Path(output), must_exist=False)
@@ -54,9 +55,10 @@ def build(
             raise InputError(
                 "This recipe writes no captions, which prompts need. Use `ivekit curate` with it."
             )
-        sources, pool = find_sources(videos, work), open_executor(executor, workers)
+        sources = find_sources(videos, work, optional=reselect or describe_imported)
+        pool = open_executor(executor, workers)
         prompts, checklists = PromptStep(session), ChecklistStep(session)
-        curated = curate_in(session, sources, pool, reselect)
+        curated = curate_in(session, sources, pool, reselect, describe_imported)
         prompted = prompts.run(curated.clips)
         checked = checklists.run(prompts.open_cases(curated.clips))
         exportable = bool(checked.cases) and not dry_run

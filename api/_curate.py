@@ -40,7 +40,7 @@ class CurateResult:
 
     @property
     def failures(self) -> list[str]:
-        return [f"{clip.source}: {clip.detail}" for clip in self.clips if clip.status == "failed"]
+        return [f"{clip.source}: {clip.detail}" for clip in self.clips if _is_unfinished(clip)]
 
 
 def curate(
@@ -56,23 +56,30 @@ def curate(
     executor: str = "local",
     dry_run: bool = False,
     max_requests: int | None = None,
+    describe_imported: bool = False,
 ) -> CurateResult:
-    """Add files, folders or lists of videos to the work folder `output`, as clean, captioned clips."""
+    """Add files, folders or lists of videos to the work folder `output`, as clean, captioned clips.
+
+    `describe_imported` also gives imported clips the tags and captions that they lack. With it, or with
+    `reselect`, `videos` may be empty.
+    """
     work = WorkFolder(Path(output), must_exist=False)
     ledger = Ledger(max_requests=max_requests, dry_run=dry_run)
     with open_session(work, recipe, overrides, model, base_url, ledger) as session:
-        return curate_in(session, find_sources(videos, work), open_executor(executor, workers), reselect)
+        sources = find_sources(videos, work, optional=reselect or describe_imported)
+        return curate_in(session, sources, open_executor(executor, workers), reselect, describe_imported)
 
 
-def find_sources(videos: PathLike | Sequence[PathLike], work: WorkFolder) -> list[Source]:
+def find_sources(videos: PathLike | Sequence[PathLike], work: WorkFolder, optional: bool) -> list[Source]:
     paths = [Path(video) for video in ([videos] if isinstance(videos, str | Path) else videos)]
-    if not paths:
-        raise InputError("Name at least one video, folder or list.")
+    if not paths and not (optional and work.clips()):
+        other = ", or pass --describe-imported" if any(clip.imported_from for clip in work.clips()) else ""
+        raise InputError(f"Name at least one video, folder or list{other}.")
     return list_sources(paths, skip=[work.root])
 
 
 def curate_in(
-    session: Session, sources: list[Source], executor: LocalExecutor, reselect: bool
+    session: Session, sources: list[Source], executor: LocalExecutor, reselect: bool, describe_imported: bool
 ) -> CurateResult:
     recipe = session.recipe
     curation = Curation(
@@ -81,6 +88,16 @@ def curate_in(
     session.begin()
     with executor:
         clips = curation.run(
-            session.work, sources, executor, reselect=reselect, dry_run=session.ledger.dry_run
+            session.work,
+            sources,
+            executor,
+            reselect=reselect,
+            dry_run=session.ledger.dry_run,
+            describe_imported=describe_imported,
         )
     return CurateResult(session.work.root, clips, session.ledger.usage())
+
+
+def _is_unfinished(clip: Clip) -> bool:
+    """An imported clip stays kept when our side fails on it."""
+    return clip.status == "failed" or (clip.status == "kept" and clip.reason is not None)

@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.errors import InputError
+from ..core.layouts.provenance import read_provenance
 from ..core.models.ledger import Ledger, Usage
 from ..core.records import Case, Clip
-from ..core.workfolder import WorkFolder, live_cases
+from ..core.reviewed import Reviewed
+from ..core.workfolder import WorkFolder
 from ..prompting.assignment import Shortfall
 from ..prompting.cases import CaseWriter
 from ..prompting.checklists import ChecklistWriter
@@ -19,7 +21,8 @@ class PromptResult:
     """`cases` is every case of a kept clip, and `added` how many of them are new.
 
     The validator refused `turned_down` of the `first_drafts`. `without_region` names the local
-    instructions for which no mask could be found, as `<case id>_<index>`.
+    instructions for which no mask could be found, as `<case id>_<index>`. `without_caption` names the
+    imported and restored clips that lack cases and can't be given any yet.
     """
 
     work: Path
@@ -31,6 +34,7 @@ class PromptResult:
     shortfalls: list[Shortfall] = field(default_factory=list)
     without_region: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+    without_caption: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ def prompt(
         step = PromptStep(session)
         session.begin()
         clips = session.work.clips()
-        if not any(clip.status == "kept" for clip in clips):
+        if not session.work.reviewed().kept_clips():
             raise InputError(f"{work} has no kept clips. {work}/curation.html says why.")
         return step.run(clips)
 
@@ -97,27 +101,29 @@ class PromptStep:
         self._regions = RegionWriter(recipe.prompts, self._writer.catalog, session.cache)
 
     def open_cases(self, clips: list[Clip]) -> int:
-        kept = [clip for clip in clips if clip.status == "kept"]
-        return self._writer.open_cases(kept, live_cases(self._session.work.cases(), kept)).total()
+        reviewed = self._reviewed(clips)
+        kept = [clip for clip in reviewed.kept_clips() if clip.caption or not clip.imported_from]
+        return self._writer.open_cases(kept, reviewed.live_cases()).total()
 
     def run(self, clips: list[Clip]) -> PromptResult:
-        work, ledger = self._session.work, self._session.ledger
-        kept, cases = {clip.id: clip for clip in clips if clip.status == "kept"}, work.cases()
+        work, ledger, reviewed = self._session.work, self._session.ledger, self._reviewed(clips)
         if ledger.dry_run:
             self._writer.plan_spending(self.open_cases(clips))
-            return PromptResult(work.root, live_cases(cases, clips), ledger.usage())
-        if any(clip.caption is None for clip in kept.values()):
+            return PromptResult(work.root, reviewed.live_cases(), ledger.usage())
+        uncaptioned = [clip for clip in reviewed.kept_clips() if clip.caption is None]
+        if any(not (it.imported_from or reviewed.clips[it.id].verdict) for it in uncaptioned):
             raise InputError(
                 f"Clips in {work.root} have no captions. Curate again with --set captions.enabled=true."
             )
-        written = self._writer.write(work, list(kept.values()), live_cases(cases, clips))
+        rejected = [it.row for it in reviewed.cases.values() if it.verdict == "reject"]
+        captioned = [clip for clip in reviewed.kept_clips() if clip.caption]
+        written = self._writer.write(work, captioned, reviewed.live_cases(), rejected)
         ids = work.claim_case_ids(case.split for case in written.cases)
         for case, case_id in zip(written.cases, ids, strict=True):
             case.id = case_id
-        cases += written.cases
-        work.save_cases(cases)
-        without_region = self._regions.write(work, live := live_cases(cases, clips), kept)
-        work.save_cases(cases)
+        work.save_cases([*work.cases(), *written.cases])
+        without_region = self._write_regions(clips)
+        live = self._reviewed(clips).live_cases()
         return PromptResult(
             work.root,
             live,
@@ -128,7 +134,26 @@ class PromptStep:
             shortfalls=written.shortfalls,
             without_region=without_region,
             failures=written.failures,
+            without_caption=list(self._writer.open_cases(uncaptioned, live)),
         )
+
+    def _reviewed(self, clips: list[Clip]) -> Reviewed:
+        return Reviewed.of(clips, self._session.work.cases(), self._session.work.decisions())
+
+    def _write_regions(self, clips: list[Clip]) -> list[str]:
+        """Masks are found for the corrected cases, and noted on the stored ones."""
+        work, reviewed = self._session.work, self._reviewed(clips)
+        live, stored = {case.id: case for case in reviewed.live_cases()}, work.cases()
+        provenance = read_provenance(work.root)
+        kept = {clip.id: clip for clip in reviewed.kept_clips()}
+        missing = self._regions.write(
+            work, list(live.values()), kept, provenance.digests if provenance else ()
+        )
+        for case in (case for case in stored if case.id in live):
+            for old, new in zip(case.instructions, live[case.id].instructions, strict=False):
+                old.region, old.region_source = new.region, new.region_source
+        work.save_cases(stored)
+        return missing
 
 
 class ChecklistStep:
@@ -138,11 +163,17 @@ class ChecklistStep:
 
     def run(self, cases_to_come: int = 0) -> ChecklistResult:
         work, ledger = self._session.work, self._session.ledger
-        kept, cases = {clip.id: clip for clip in work.clips() if clip.status == "kept"}, work.cases()
-        live = live_cases(cases, kept.values())
+        reviewed = work.reviewed()
+        live = [case.model_copy(deep=True) for case in reviewed.live_cases()]
+        waiting = {case.id: case for case in live if not case.checklist}
         if ledger.dry_run:
-            self._writer.plan_spending(cases_to_come + sum(not case.checklist for case in live))
+            self._writer.plan_spending(cases_to_come + len(waiting))
             return ChecklistResult(work.root, live, ledger.usage())
-        failures = self._writer.write(work, live, kept)
-        work.save_cases(cases)
-        return ChecklistResult(work.root, live, ledger.usage(), failures)
+        failures = self._writer.write(work, live, {clip.id: clip for clip in reviewed.kept_clips()})
+        stored = work.cases()
+        for case in stored:
+            if (worded := waiting.get(case.id)) and worded.checklist:
+                case.checklist = worded.checklist
+                case.written_by["checklist"] = worded.written_by["checklist"]
+        work.save_cases(stored)
+        return ChecklistResult(work.root, work.reviewed().live_cases(), ledger.usage(), failures)

@@ -10,21 +10,27 @@ from .printing import finish, say
 from .spending import show_usage
 
 Videos = Annotated[
-    list[Path],
+    list[Path] | None,
     Argument(metavar="VIDEOS...", help="Files, folders, or CSV or JSON Lines lists.", show_default=False),
 ]
 WorkOutput = Annotated[
     Path, Option("-o", "--output", metavar="WORK", help="The work folder.", show_default=False)
 ]
-Reselect = Annotated[bool, Option("--reselect", help="Decide again about clips that already have cases.")]
+Reselect = Annotated[
+    bool, Option("--reselect", help="Decide again about imported, reviewed and prompted clips.")
+]
+DescribeImported = Annotated[
+    bool, Option("--describe-imported", help="Also tag and caption imported clips. Needs no VIDEOS.")
+]
 
 
 def build(
-    videos: Videos,
     output: WorkOutput,
+    videos: Videos = None,
     recipe: options.Recipe = None,
     overrides: options.Overrides = None,
     reselect: Reselect = False,
+    describe_imported: DescribeImported = False,
     model: options.Model = None,
     base_url: options.BaseUrl = None,
     dry_run: options.DryRun = False,
@@ -35,24 +41,26 @@ def build(
     """Raw videos to a benchmark: curate, prompt, checklist, export."""
     from .. import api
 
+    again = {"reselect": reselect, "describe_imported": describe_imported}
     shared = _shared(recipe, overrides, model, base_url, dry_run, max_requests)
-    result = api.build(videos, output, reselect=reselect, workers=workers, executor=executor, **shared)
+    result = api.build(videos or [], output, workers=workers, executor=executor, **again, **shared)
     summaries.show_build(result, dry_run)
     show_usage(result.usage, dry_run)
     if result.export:
-        finish(result.failures, "edit", result.export.dataset, "-o", "EDITED", "--baseline", "filter")
+        _finish(result.failures, "edit", result.export.dataset, "-o", "EDITED", "--baseline", "filter")
     elif not dry_run:
-        finish(result.failures)
+        _finish(result.failures)
         say("There is no dataset, since no clip could be given a case.")
         raise Exit(1)
 
 
 def curate(
-    videos: Videos,
     output: WorkOutput,
+    videos: Videos = None,
     recipe: options.Recipe = None,
     overrides: options.Overrides = None,
     reselect: Reselect = False,
+    describe_imported: DescribeImported = False,
     model: options.Model = None,
     base_url: options.BaseUrl = None,
     dry_run: options.DryRun = False,
@@ -63,12 +71,13 @@ def curate(
     """Raw videos to clean, tagged, captioned clips."""
     from .. import api
 
+    again = {"reselect": reselect, "describe_imported": describe_imported}
     shared = _shared(recipe, overrides, model, base_url, dry_run, max_requests)
-    result = api.curate(videos, output, reselect=reselect, workers=workers, executor=executor, **shared)
+    result = api.curate(videos or [], output, workers=workers, executor=executor, **again, **shared)
     summaries.show_curation(result, dry_run)
     show_usage(result.usage, dry_run)
     can_prompt = any(clip.caption for clip in result.clips) and not dry_run
-    finish(result.failures, *(("prompt", output) if can_prompt else ()))
+    _finish(result.failures, *(("prompt", output) if can_prompt else ()))
 
 
 def prompt(
@@ -87,7 +96,7 @@ def prompt(
     show_usage(result.usage, dry_run)
     if not dry_run:
         summaries.show_cases(result)
-        finish(result.failures, "checklist", work)
+        _finish(result.failures, "checklist", work)
 
 
 def checklist(
@@ -106,7 +115,7 @@ def checklist(
     show_usage(result.usage, dry_run)
     if not dry_run:
         summaries.show_questions(result)
-        finish(result.failures, "export", work, "-o", work / "dataset")
+        _finish(result.failures, "export", work, "-o", work / "dataset")
 
 
 def export(
@@ -120,7 +129,15 @@ def export(
     from .. import api
 
     summaries.show_export(api.export(work, output, format=layout))
-    finish([], "edit", output, "-o", "EDITED", "--baseline", "filter")
+    finish([], "validate", output)
+
+
+def _finish(failures: list[str], *next_command: object) -> None:
+    """What --max-requests held back hasn't failed, and the table of usage has said how to go on."""
+    failed = [failure for failure in failures if ": max_requests: " not in failure]
+    if failures and not failed:
+        raise Exit(1)
+    finish(failed, *next_command)
 
 
 def _shared(

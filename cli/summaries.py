@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .. import api
 
 _LISTED = 5
+_CAPTION_HINT = "`ivekit curate` writes captions; for imported clips, with --describe-imported."
 
 
 def show_build(result: "api.BuildResult", dry_run: bool) -> None:
@@ -39,6 +40,8 @@ def show_cases(result: "api.PromptResult") -> None:
     say(f"{len(result.cases)} cases, {result.added} of them new{drafts if result.first_drafts else ''}.")
     for it in result.shortfalls:
         say(f"Quota not met: {it.subcategory} in {it.split} has {it.made} of {it.wanted}; {it.reason}.")
+    if result.without_caption:
+        say(f"{len(result.without_caption)} clips have no caption, and so got no new case. {_CAPTION_HINT}")
     if result.without_region:
         say(f"{len(result.without_region)} local instructions have no mask; prompts.regions_dir takes yours.")
 

@@ -96,7 +96,10 @@ class Caption(Record):
 
 
 class Clip(Record):
-    """A candidate clip, or a file that couldn't be read: one row of `clips.jsonl`."""
+    """A candidate clip, or a file that couldn't be read: one row of `clips.jsonl`.
+
+    An imported clip has no source file: `source` and its span only tell where it once came from.
+    """
 
     id: str
     source: str
@@ -122,6 +125,7 @@ class Clip(Record):
     license: str | None = None
     url: str | None = None
     attribution: str | None = None
+    imported_from: str | None = None
 
     @property
     def is_colorful(self) -> bool:

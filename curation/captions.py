@@ -81,7 +81,7 @@ class Captioner:
             return
         for clip, result in track(self._chat.map(caption, waiting), len(waiting), "Captioning"):
             if isinstance(result, RequestFailed):
-                clip.fail("caption_failed", str(result))
+                clip.fail("held_back" if result.reason == "max_requests" else "caption_failed", str(result))
             else:
                 clip.caption = result
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..core.cache import fingerprint
 from ..core.records import Clip
+from ..core.reviewed import Decisions, Verdict
 from .sources import Source, merge_sources
 
 _DETAILS = ("source_id", "license", "url", "attribution")
@@ -31,8 +32,41 @@ def current_sources(old: Sequence[Source], new: Sequence[Source]) -> list[Source
     return merge_sources(staying, [it for it in new if it.has_span or it.id or it.path not in divided])
 
 
-def settled_rows(previous: Sequence[Clip], fresh: Sequence[Clip], prompted: set[str]) -> list[Clip]:
-    """The rows that stay as they are: clips with cases, and clips whose footage is gone or damaged."""
+class Verdicts:
+    """What people have decided about the rows that a work folder holds."""
+
+    def __init__(self, previous: Sequence[Clip], decisions: Decisions) -> None:
+        decided = decisions.targets("clip")
+        self._outcomes = {clip.id: decisions.clip(clip) for clip in previous if clip.id in decided}
+        self._places = {name: (it.row.split, it.row.path) for name, it in self._outcomes.items()}
+
+    def of(self, clip: Clip) -> Verdict | None:
+        return outcome.verdict if (outcome := self._outcomes.get(clip.id)) else None
+
+    def staying(self, fresh: Sequence[Clip], reselect: bool) -> set[str]:
+        """Deciding again leaves out what a person rejected, and what they kept and it wouldn't offer."""
+        offered = {clip.id for clip in fresh if clip.status == "kept"}
+        return {
+            name
+            for name, outcome in self._outcomes.items()
+            if not reselect or outcome.verdict == "reject" or (outcome.verdict and name not in offered)
+        }
+
+    def restore(self, clip: Clip) -> bool:
+        """Keep the clip if a person did."""
+        split, path = self._places.get(clip.id, (None, None))
+        if self.of(clip) != "keep" or not split:
+            return False
+        if clip.status != "kept":
+            clip.status, clip.reason, clip.detail = "kept", None, None
+            clip.split, clip.path = split, path
+        return True
+
+
+def settled_rows(
+    previous: Sequence[Clip], fresh: Sequence[Clip], prompted: set[str], reviewed: set[str]
+) -> list[Clip]:
+    """The rows that stay as they are: prompted and reviewed ones, and those whose footage is gone."""
     paths = {clip.source for clip in fresh}
     unusable = {clip.source for clip in fresh if clip.crop is None and clip.reason != "span_outside_video"}
     moved_to = {clip.source_hash: clip.source for clip in reversed(fresh) if clip.source_hash}
@@ -41,8 +75,10 @@ def settled_rows(previous: Sequence[Clip], fresh: Sequence[Clip], prompted: set[
         if clip.source not in paths:
             clip.source = moved_to.get(clip.source_hash or "", clip.source)
         gone = clip.source_hash is not None and clip.source not in paths
-        if clip.path and (gone or clip.source in unusable or clip.id in prompted):
+        if clip.path and (gone or clip.source in unusable or clip.id in prompted or clip.id in reviewed):
             clip.status, clip.reason, clip.detail = "kept", None, None  # Only its caption can have failed.
+            settled.append(clip)
+        elif clip.id in reviewed and clip.status == "rejected":
             settled.append(clip)
         elif gone:
             if clip.status == "failed":
@@ -68,8 +104,10 @@ def rows_beside(settled: Sequence[Clip], fresh: Sequence[Clip]) -> list[Clip]:
             )  # A licence can be added or corrected.
         if same:
             continue
-        if covered and clip.status == "kept":
-            clip.reject("overlaps_prompted", f"clip {covered[0].id} has cases; --reselect decides it again")
+        if (holder := next((old for old in covered if old.status == "kept"), None)) and clip.status == "kept":
+            clip.reject(
+                "overlaps_prompted", f"clip {holder.id} has cases or a review; --reselect decides it again"
+            )
         while clip.id in ids:  # The same bytes under another name.
             clip.id = fingerprint(clip.id)[:16]
         ids.add(clip.id)

@@ -68,9 +68,8 @@ def list_sources(inputs: Sequence[Path], skip: Sequence[Path] = ()) -> list[Sour
     sources = [Source(path=str(path)) for path in paths if path not in lists and path not in folders]
     for listing in lists:
         finder = _Finder([*folders, listing.parent], folders or [listing.parent], skip)
-        sources += _one_of_each(
-            [(finder.locate(source, place), place) for source, place in _read_list(listing)]
-        )
+        rows = [(finder.locate(source, place), place) for source, place in _read_list(listing)]
+        sources += _one_of_each([row for row in rows if not _is_a_footer(*row)])
     if lists and (
         unlisted := {str(it) for folder in folders for it in find_videos(folder, skip)}
         - {it.path for it in sources}
@@ -119,11 +118,10 @@ def _read_list(path: Path) -> Iterator[tuple[Source, str]]:
         }
         if not any(fields.values()):
             continue
-        if not is_json and _is_a_footer(row, fields, path):
-            announce(f"{place} is a row of totals, and is left out.")
-            continue
         found = True
         if not (name := fields["path"] or next(iter(_names_in_url(fields["url"])), None)):
+            if any(slug(str(cell)) in _FOOTERS for cell in cells.values()):
+                continue
             raise InputError(f"{place} names no video. Give it a path.")
         yield parse(Source, fields | {"path": name}, place), place
     if not found:
@@ -132,12 +130,12 @@ def _read_list(path: Path) -> Iterator[tuple[Source, str]]:
         )
 
 
-def _is_a_footer(row: dict[str, Any], fields: dict[str, Any], listing: Path) -> bool:
-    label = next(cell.strip() for cell in row.values() if cell.strip())
-    name = fields["path"] or label
-    return slug(label) in _FOOTERS and not (
-        fields["url"] or Path(name).suffix or (listing.parent / name).exists()
-    )
+def _is_a_footer(located: Source, place: str) -> bool:
+    if found := slug(Path(located.path).name) in _FOOTERS and not (
+        located.url or Path(located.path).exists()
+    ):
+        announce(f"{place} is a row of totals, and is left out.")
+    return found
 
 
 def _json_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -44,21 +44,25 @@ class Stages:
 
     def split_into_shots(self, sources: Sequence[Source]) -> list[Clip]:
         rows = [self._identify(source) for source in sources]
+        self.analyze(rows, "Analysing videos")
+        clips = []
+        for source, row in zip(sources, rows, strict=True):
+            readable = row.status == "kept"
+            clips += (
+                candidates(source, row.source_hash or "", self.scan(row), self.recipe) if readable else [row]
+            )
+        return clips
+
+    def analyze(self, rows: Sequence[Clip], label: str) -> None:
+        """Scan each file once, and mark the rows of those that can't be."""
         unscanned = {
             row.source_hash: row for row in kept(rows) if not has_scan(row.source_hash or "", self.cache)
         }
-        for _ in self._run(tasks.analyze, list(unscanned.values()), "Analysing videos"):
+        for _ in self._run(tasks.analyze, list(unscanned.values()), label):
             pass
-        clips = []
-        for source, row in zip(sources, rows, strict=True):
+        for row in kept(rows):
             verdict = unscanned.get(row.source_hash, row)
-            if verdict.status == "kept":
-                clips += candidates(source, row.source_hash or "", self.scan(row), self.recipe)
-            else:
-                clips.append(
-                    row.model_copy(update=verdict.model_dump(include={"status", "reason", "detail"}))
-                )
-        return clips
+            row.status, row.reason, row.detail = verdict.status, verdict.reason, verdict.detail
 
     def remove_overlays(self, clips: list[Clip], detector: list[str]) -> list[Clip]:
         def key(clip: Clip) -> str:
@@ -97,9 +101,17 @@ class Stages:
             frames = self.embeddings[clip.id]
             clip.measures["technical_quality"] = round(tagger.siglip.technical_quality(frames), 4)
             clip.measures["editability"] = round(tagger.editability(frames), 4)
+            split = clip.split
             apply_filters(clip, self.recipe)
+            clip.split = split if clip.imported_from else clip.split
             if self.recipe.tags.enabled:
                 clip.tags = tagger.tags(clip, frames)
+
+    def tag(self, clips: list[Clip], tagger: Tagger) -> None:
+        """For clips that are kept whatever their measures."""
+        self.embed(clips, (), tagger)
+        for clip in kept(clips):
+            clip.tags = tagger.tags(clip, self.embeddings[clip.id])
 
     def drop_duplicates(self, clips: list[Clip], settled: Sequence[Clip]) -> None:
         by_id = {clip.id: clip for clip in (*kept(settled), *kept(clips))}

@@ -61,12 +61,11 @@ class Blueprint:
 
     def further(self, group: int, instructions: int, skip: set[str], random: Random) -> list[Slot]:
         # Persistence can be asked twice: whether the new state lasts, and whether the old one returns.
-        unasked = [metric for metric in _PUBLISHED if metric not in skip] + ["edit_persistence"] * (
-            instructions == 1
-        )
+        offered = [*_PUBLISHED, *(["edit_persistence"] if instructions == 1 else [])]
+        unasked = [metric for metric in offered if metric not in skip]
         random.shuffle(unasked)
         slots: list[Slot] = []
-        for _ in range(_FURTHER_QUESTIONS.get(instructions, 2)):
+        for _ in range(min(len(unasked), _FURTHER_QUESTIONS.get(instructions, 2))):
             metric = min(unasked, key=lambda metric: (self._metrics[metric] + 0.5) / _PUBLISHED[metric])
             unasked.remove(metric)
             kind: QuestionType = "Dual-TF" if metric == "scope_accuracy" else "Single-TF"

@@ -45,6 +45,7 @@ class Written:
 class _Job:
     clip: Clip
     plan: list[Edit]
+    take: int = 0
 
 
 class CaseWriter:
@@ -68,9 +69,12 @@ class CaseWriter:
         )
         self._chat.ledger.plan(self._chat.settings, requests, *each)
 
-    def write(self, work: WorkFolder, clips: Sequence[Clip], existing: Sequence[Case]) -> Written:
-        """New cases, without ids yet, for clips that have captions."""
-        written, validator = Written(), Validator(self.catalog, existing)
+    def write(
+        self, work: WorkFolder, clips: Sequence[Clip], existing: Sequence[Case], rejected: Sequence[Case] = ()
+    ) -> Written:
+        """New cases, without ids yet, for clips that have captions. None is like a `rejected` one."""
+        written, validator = Written(), Validator(self.catalog, [*existing, *rejected])
+        tried = {(case.clip_id, name) for case in (*existing, *rejected) for name in self._leads([case])}
         by_split: dict[str, list[Clip]] = defaultdict(list)
         for clip in clips:
             by_split[clip.split or ""].append(clip)
@@ -83,10 +87,26 @@ class CaseWriter:
             )
             own = [case for case in existing if case.split == split]
             quotas = apportion(weights, self._leads(own), self.open_cases(members, own).total(), unseen)
-            self._fill_split(work, members, own, quotas, weights, validator, written)
+            self._fill_split(work, members, own, quotas, weights, validator, tried, written)
         order = {clip.id: position for position, clip in enumerate(clips)}
         written.cases.sort(key=lambda case: (order[case.clip_id], case.edit_prompt))
         return written
+
+    def rewrite(
+        self, work: WorkFolder, clip: Clip, case: Case, others: Sequence[Case], attempt: int
+    ) -> Case | None:
+        """Another case of the same id, clip and lead subcategory, worded unlike `case` and `others`."""
+        if clip.caption is None or (kind := kind_of(case.instructions[0], self.catalog)) is None:
+            return None
+        used = Counter(
+            it.target or "" for old in (case, *others) if old.clip_id == clip.id for it in old.instructions
+        )
+        weights, size = weights_for(case.split, self._settings, self.catalog), len(case.instructions)
+        random = Random(fingerprint(self._recipe.seed, case.id, attempt))
+        plan = plan_case(clip, kind, size, weights, self.catalog, used, random)
+        validator = Validator(self.catalog, [case, *others])
+        new = self._write_one(work, _Job(clip, plan, attempt + 1), validator, Written()) if plan else None
+        return new and new.model_copy(update={"id": case.id})
 
     def _fill_split(
         self,
@@ -96,11 +116,11 @@ class CaseWriter:
         quotas: Counter[str],
         weights: dict[str, float],
         validator: Validator,
+        tried: set[tuple[str, str]],
         written: Written,
     ) -> None:
         by_id, split = {clip.id: clip for clip in clips}, clips[0].split or ""
         fitting = {clip.id: self._fitting(clip, weights) for clip in clips}
-        tried = {(case.clip_id, name) for case in cases for name in self._leads([case])}
         unanswered: Counter[str] = Counter()
         held: Counter[str] = Counter()  # The quota that failed requests keep for the rerun.
         turned_down: set[str] = set()
@@ -165,10 +185,9 @@ class CaseWriter:
 
     def _write_one(self, work: WorkFolder, job: _Job, validator: Validator, written: Written) -> Case | None:
         clip, complaints = job.clip, []
-        random = Random(
-            fingerprint(self._recipe.seed, clip.id, [edit.kind.name for edit in job.plan], "wording")
-        )
-        drafts, repeat = self._writer.drafts(clip, work.video(clip), job.plan, random, complaints), None
+        kinds, purpose = [edit.kind.name for edit in job.plan], job.take or "wording"
+        random, repeat = Random(fingerprint(self._recipe.seed, clip.id, kinds, purpose)), None
+        drafts = self._writer.drafts(clip, work.video(clip), job.plan, random, complaints, job.take)
         for attempt, draft in enumerate(drafts):
             with self._lock:
                 complaints[:] = validator.complaints(draft, clip)
@@ -179,7 +198,8 @@ class CaseWriter:
                     return self._case(clip, draft)
                 repeat = draft if complaints == [COPY_COMPLAINT] else repeat
         # Templates have only so many wordings. Once other clips have used them all, one must repeat.
-        return self._case(clip, repeat) if repeat and isinstance(self._writer, TemplateWriter) else None
+        may_repeat = isinstance(self._writer, TemplateWriter) and not job.take
+        return self._case(clip, repeat) if repeat and may_repeat else None
 
     def _case(self, clip: Clip, draft: Draft) -> Case:
         assert clip.caption

@@ -20,8 +20,9 @@ from ..core.taxonomy import title
 from ..core.workfolder import WorkFolder
 from .blueprint import Blueprint, Slot
 from .cases import TEMPLATES, writes_freely
-from .catalog import kind_of, load_catalog
+from .catalog import Kind, kind_of, load_catalog
 from .free_writer import ATTEMPTS
+from .phrase_questions import can_quote, phrase_slots, quote_questions
 from .template_questions import Wording, can_word, word_questions
 
 _PURPOSES = {
@@ -56,6 +57,7 @@ class _Job:
     clip: Clip
     video: Path
     slots: list[Slot]
+    quoted_as: Kind | None = None
 
 
 class ChecklistWriter:
@@ -72,8 +74,7 @@ class ChecklistWriter:
     def write(self, work: WorkFolder, cases: Sequence[Case], clips: dict[str, Clip]) -> list[str]:
         """Give a checklist to each case that has none. Returns what failed."""
         blueprint = Blueprint(cases)
-        waiting = [(case, clips[case.clip_id]) for case in cases if not case.checklist]
-        jobs = [_Job(case, clip, work.video(clip), self._slots(case, blueprint)) for case, clip in waiting]
+        jobs = [self._job(work, it, clips[it.clip_id], blueprint) for it in cases if not it.checklist]
         failures = []
         for job, result in track(self._chat.map(self._word, jobs), len(jobs), "Writing checklists"):
             if isinstance(result, RequestFailed):
@@ -84,6 +85,13 @@ class ChecklistWriter:
                     f"free:{self._chat.settings.public_name}" if self._free else "templates"
                 )
         return failures
+
+    def _job(self, work: WorkFolder, case: Case, clip: Clip, blueprint: Blueprint) -> _Job:
+        kind = kind_of(case.instructions[0], self._catalog)
+        if kind and not self._free and not can_word(case, clip, self._catalog) and can_quote(case, kind):
+            slots = phrase_slots(case, kind, blueprint, self._random(case))
+            return _Job(case, clip, work.video(clip), slots, quoted_as=kind)
+        return _Job(case, clip, work.video(clip), self._slots(case, blueprint))
 
     def _slots(self, case: Case, blueprint: Blueprint) -> list[Slot]:
         random, count, slots = self._random(case), len(case.instructions), []
@@ -100,9 +108,13 @@ class ChecklistWriter:
     def _word(self, job: _Job) -> list[Wording]:
         if self._free:
             return self._ask(job)
+        if job.quoted_as:
+            return quote_questions(job.case, job.quoted_as, job.slots, self._random(job.case))
         if not can_word(job.case, job.clip, self._catalog):
             raise RequestFailed(
-                "no_template", "its instructions fit no template; name a capable model with --model"
+                "no_template",
+                "templates need one instruction with a known subcategory and a target_phrase; "
+                "name a capable model with --model",
             )
         return word_questions(job.case, job.clip, job.slots, self._catalog, self._random(job.case))
 

@@ -39,9 +39,12 @@ class FreeWriter:
         self._chat, self._instructions = chat, instructions
 
     def drafts(
-        self, clip: Clip, video: Path, plan: Sequence[Edit], random: Random, complaints: list[str]
+        self, clip: Clip, video: Path, plan: Sequence[Edit], random: Random, complaints: list[str], take: int
     ) -> Iterator[Draft]:
-        """The caller puts its complaints about each draft into `complaints` before taking the next."""
+        """The caller puts its complaints about each draft into `complaints` before taking the next.
+
+        Another `take` asks afresh.
+        """
         media = (Video(video),) if self._chat.settings.vision else ()
         last, request = None, None
         for attempt in range(ATTEMPTS):
@@ -52,7 +55,9 @@ class FreeWriter:
                 last=last,
                 complaints=complaints,
             )
-            request = Request((*media, text), schema=_CaseReply, max_tokens=4096, seed=attempt)
+            request = Request(
+                (*media, text), schema=_CaseReply, max_tokens=4096, seed=take * ATTEMPTS + attempt
+            )
             last = self._chat.ask(request).parsed(_CaseReply)
             if len(last.instructions) != len(plan):
                 complaints[:] = [f"Write exactly {len(plan)} instructions, one for each edit."]

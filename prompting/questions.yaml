@@ -28,3 +28,27 @@ global:
     "Yes": ["Is the movement in Video B smooth?", "Do textures hold steady from frame to frame in Video B?"]
     "No": ["Does the picture flicker in Video B?", "Do things jump from place to place in Video B?"]
   content_preservation: ["How well does Video B keep the shape and identity of {kept} as seen in Video A?"]
+# For a case that has only its own words. {phrase} is its target phrase: the result, or the thing removed.
+quoted:
+  which: Which description fits Video B better?
+  shown:
+    semantic_accuracy:
+      "Yes": ['Does the phrase "{phrase}" fit what Video B shows?']
+      "No": ['Is the phrase "{phrase}" wrong for what Video B shows?']
+    edit_persistence:
+      "Yes": ['Does the phrase "{phrase}" fit Video B from start to end?']
+      "No": ['Is there a stretch of Video B that the phrase "{phrase}" is wrong for?']
+    content_preservation: ['Apart from "{phrase}", how well does Video B keep the things seen in Video A?']
+  compared:
+    semantic_accuracy:
+      "Yes": ['Compared with Video A, does the phrase "{phrase}" fit Video B?']
+      "No": ['Compared with Video A, is the phrase "{phrase}" wrong for Video B?']
+    content_preservation: ['Apart from "{phrase}", how well does Video B keep the things seen in Video A?']
+  removed:
+    semantic_accuracy:
+      "Yes": ['Is Video B free of "{phrase}"?']
+      "No": ['Can you see "{phrase}" in Video B?']
+    edit_persistence:
+      "Yes": ['Does Video B stay free of "{phrase}" from start to end?']
+      "No": ['Can you see "{phrase}" at any point in Video B?']
+    content_preservation: ['Apart from "{phrase}", how well does Video B keep the things seen in Video A?']

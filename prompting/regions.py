@@ -1,7 +1,7 @@
 """A mask video for each local instruction: white where the edit may change the picture."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -40,13 +40,23 @@ class RegionWriter:
         self._cache = cache
         self._detector = Detector(cache) if settings.regions else None
 
-    def write(self, work: WorkFolder, cases: Sequence[Case], clips: dict[str, Clip]) -> list[str]:
-        """Set `region` where a mask can be had. Returns the local instructions that are left without one."""
+    def write(
+        self, work: WorkFolder, cases: Sequence[Case], clips: dict[str, Clip], imported: Collection[str] = ()
+    ) -> list[str]:
+        """Set `region` where a mask can be had. Returns the local instructions that are left without one.
+
+        The `imported` cases change only where the user supplies a mask.
+        """
         waiting: dict[str, list[tuple[Case, int, Kind]]] = {}
         for case in cases:
             for index, instruction in enumerate(case.instructions):
-                kind = kind_of(instruction, self._catalog)
-                if instruction.region and not _fits(work.root / instruction.region, clips[case.clip_id]):
+                is_own = case.id not in imported
+                kind = kind_of(instruction, self._catalog) if is_own else None
+                if (
+                    is_own
+                    and instruction.region
+                    and not _fits(work.root / instruction.region, clips[case.clip_id])
+                ):
                     instruction.region = instruction.region_source = None
                 if supplied := self._supplied(case, index):
                     self._copy(supplied, work, case, index, clips[case.clip_id])

@@ -22,7 +22,7 @@ class Wording(NamedTuple):
 
 
 @cache
-def _general() -> dict[str, Any]:
+def general_questions() -> dict[str, Any]:
     return read_yaml(Path(__file__).with_name("questions.yaml"))
 
 
@@ -56,7 +56,7 @@ def word_questions(
         # What is taken away leaves nothing to point at, so those questions are about the whole picture.
         unfocused = not kind.is_local or kind.removes or kind.recounts == "down"
         is_global = everywhere if is_about_the_rest else unfocused
-        templates = _general()["global" if is_global else "local"][slot.metric]
+        templates = general_questions()["global" if is_global else "local"][slot.metric]
         options = [
             Wording(sentence(template, {"focus": fill(kind.focus or "{the}", values), "kept": kept}))
             for template in (templates[slot.answer] if slot.answer else templates)

@@ -37,7 +37,7 @@ class TemplateWriter:
         self._chat, self._instructions = chat, instructions
 
     def drafts(
-        self, clip: Clip, video: Path, plan: Sequence[Edit], random: Random, complaints: list[str]
+        self, clip: Clip, video: Path, plan: Sequence[Edit], random: Random, complaints: list[str], take: int
     ) -> Iterator[Draft]:
         """Draws other values and wordings for as long as the caller goes on."""
         assert clip.caption

@@ -1,0 +1,35 @@
+"""`WORK/imported.json`: the dataset that a work folder started from."""
+
+from pathlib import Path
+from typing import Any
+
+from ..files import parse, read_json
+from ..records import Record
+from ..workfolder import check_format_version
+from .dataset import Layout
+from .manifest import FORMAT_VERSION, Parent
+
+PROVENANCE = "imported.json"
+
+
+class Provenance(Record):
+    """By case id, `digests` has a hash of each part as it was imported, `records` the case as a published
+    layout spelled it, and `sources` its row in IVEBench's table. The rest comes from the dataset's manifest.
+    """
+
+    format_version: int = FORMAT_VERSION
+    parent: Parent
+    layout: Layout
+    checklist_file: str | None = None
+    funnel: dict[str, int] = {}
+    reviewed: dict[str, int] = {}
+    digests: dict[str, dict[str, str]]
+    records: dict[str, dict[str, Any]] = {}
+    sources: dict[str, dict[str, str]] = {}
+
+
+def read_provenance(work: Path) -> Provenance | None:
+    if not (path := work / PROVENANCE).exists():
+        return None
+    check_format_version(stored := read_json(path), path, FORMAT_VERSION)
+    return parse(Provenance, stored, str(path))
