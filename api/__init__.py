@@ -5,6 +5,8 @@ from ..core.models.ledger import Usage
 from ..core.progress import show_progress
 from ..core.records import Case, Clip
 from ..evaluation.aggregation import Coverage, Result, Scores
+from ..evaluation.checklists import Agreement
+from ..evaluation.precheck import Notice
 from ..prompting.assignment import Shortfall
 from ._build import BuildResult, build
 from ._curate import CurateResult, curate
@@ -21,6 +23,7 @@ from ._prompt import ChecklistResult, PromptResult, checklist, prompt
 from ._score import ScoreResult, score
 
 __all__ = [
+    "Agreement",
     "BuildResult",
     "Case",
     "ChecklistResult",
@@ -35,6 +38,7 @@ __all__ = [
     "IvekitError",
     "ModelError",
     "ModelStatus",
+    "Notice",
     "PromptResult",
     "Result",
     "ScoreResult",

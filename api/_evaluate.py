@@ -1,35 +1,38 @@
 """`evaluate`: edited videos to a run, with its scores and report."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.cache import Cache
 from ..core.errors import InputError
-from ..core.executor import open_executor
-from ..core.layouts import read_dataset
-from ..core.models.chat import Chat
+from ..core.layouts import open_dataset
 from ..core.models.ledger import Ledger, Usage
-from ..core.recipe import Recipe
-from ..core.recipe_loader import Overrides, load_recipe, override_pairs
-from ..evaluation.aggregation import Result, aggregate
-from ..evaluation.edits import find_edits, require_sources
-from ..evaluation.judge import Judge
-from ..evaluation.metrics import METRICS, Tools
-from ..evaluation.pipeline import Evaluation
+from ..core.recipe_loader import Overrides
+from ..evaluation.aggregation import Result, aggregate, split_off_regions
+from ..evaluation.alignment import Alignment
+from ..evaluation.baselines import BASELINES
+from ..evaluation.checklists import Agreement, agreement
+from ..evaluation.edits import find_edits
+from ..evaluation.edits_folder import read_manifest
+from ..evaluation.judges import JudgeChoice
+from ..evaluation.metrics.tools import MetricOptions
+from ..evaluation.official.checkpoints import Checkpoints
+from ..evaluation.precheck import Notice
 from ..evaluation.profiles import find_profile
-from ..evaluation.report import write_report
-from ..evaluation.runfolder import RunFolder
-from ..evaluation.selection import choose_metrics, first_cases
-from ..evaluation.summary import summarize
+from ..evaluation.running import Run, RunSettings
+from ..evaluation.scorecard import problems
+from ..evaluation.summary import Editor, compare_shapes
+from ..evaluation.weights import Weights, checked_weights
 
 
 @dataclass(frozen=True)
 class EvaluateResult:
     """`failures` names what our side failed to score, which a rerun retries. `warnings` are about the edits.
 
-    A dry run writes nothing: it has no results, and `usage` says what the judge would be asked.
+    `regions` has the results of the region metrics, where cases have masks, and `notices` what the check of
+    the edits found. A dry run writes nothing: it has no results, and `usage` says what the judge would be
+    asked.
     """
 
     run: Path
@@ -39,6 +42,9 @@ class EvaluateResult:
     failures: list[str]
     warnings: list[str]
     usage: list[Usage]
+    regions: list[Result] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    agreement: Agreement | None = None
 
 
 def evaluate(
@@ -49,8 +55,17 @@ def evaluate(
     split: str | None = None,
     metrics: str | Sequence[str] | None = None,
     profile: str | None = None,
-    judge: str | None = None,
-    base_url: str | None = None,
+    judge: str | Sequence[str] | None = None,
+    base_url: str | Sequence[str] | None = None,
+    repeats: int = 1,
+    prompt_dir: str | Path | None = None,
+    checkpoints: str | Path | None = None,
+    accept_noncommercial: bool = False,
+    align_size: str = "crop",
+    align_time: str = "sample",
+    weights: str | Weights | None = None,
+    phrase: str = "edit_prompt",
+    media: bool = True,
     limit: int | None = None,
     recipe: str | Path | None = None,
     overrides: Overrides = (),
@@ -60,53 +75,69 @@ def evaluate(
     max_requests: int | None = None,
 ) -> EvaluateResult:
     """Score the videos in `edited`, each named by its case id, and write the run folder `output`."""
-    chosen, settings = find_profile(profile), _recipe(recipe, overrides, judge, base_url)
-    whole = read_dataset(Path(dataset))
-    data = whole.only(split)
-    names, entries = choose_metrics(data, chosen, metrics), first_cases(data, limit)
-    edits, strays = find_edits(Path(edited), whole)
-    if not any(entry.case.id in edits for entry in data.entries):
+    # The cases come first and alone, so that no mistake costs a download of the videos.
+    whole, folder = open_dataset(dataset, split=split, videos=False), Path(edited)
+    published = Checkpoints(
+        Path(checkpoints) if checkpoints else None, accept_noncommercial=accept_noncommercial
+    )
+    settings = RunSettings(
+        profile=find_profile(profile, whole.benchmark),
+        metrics=metrics,
+        limit=limit,
+        judges=JudgeChoice(listed(judge), listed(base_url), recipe, overrides),
+        repeats=repeats,
+        options=MetricOptions(published, Path(prompt_dir) if prompt_dir else None, phrase),
+        alignment=Alignment(align_size, align_time),
+        weights=checked_weights(weights),
+        media=media,
+        workers=workers,
+        executor=executor,
+    )
+    data, edits, manifest = whole.only(split), find_edits(folder, whole), read_manifest(folder)
+    if not any(entry.case.id in edits.by_case for entry in data.entries):
         raise InputError(f"{edited} holds no edit for the split '{split}'. Choose another --split.")
-    require_sources([entry for entry in entries if entry.case.id in edits])
-    run, cache, ledger = RunFolder(Path(output)), Cache(), Ledger(max_requests=max_requests, dry_run=dry_run)
-    run.check_writable()
-    with ExitStack() as resources:
-
-        def open_judge() -> Judge:
-            transcripts = None if settings.models.judge.provider == "local" else run.transcripts
-            chat = resources.enter_context(Chat(settings.models.judge, cache, ledger, transcripts))
-            return Judge(chat, settings.templates_dir)
-
-        pool, tools = resources.enter_context(open_executor(executor, workers)), Tools(cache, open_judge)
-        kinds = [
-            it for it in METRICS[chosen.name] if it.name in names and (not dry_run or "judge" in it.uses)
-        ]
-        evaluation = Evaluation(entries, edits, [kind(tools) for kind in kinds], names, tools, cache)
-        if not dry_run:
-            if not any(card.metrics or card.questions for card in evaluation.cards):
-                raise InputError(
-                    f"The chosen cases have no question on {', '.join(names)}. Change --metrics."
-                )
-            run.claim()
-        evaluation.run(pool)
-    warnings = [f"{len(strays)} of the videos match no case, such as {it.name}" for it in strays[:1]]
-    warnings += evaluation.warnings()
-    if dry_run:
-        return EvaluateResult(run.root, run.report, chosen.name, [], [], warnings, ledger.usage())
-    results = aggregate(row for card in evaluation.cards for row in card.rows)
-    summary = summarize(evaluation, results, data, Path(edited), run.root, chosen, cache)
-    run.save(evaluation.cards, summary)
-    write_report(run.report, evaluation, results, summary, chosen)
-    failures = evaluation.problems("failed")
-    return EvaluateResult(run.root, run.report, chosen.name, results, failures, warnings, ledger.usage())
+    baseline = manifest.editor if manifest and manifest.editor in BASELINES else None
+    run = Run(
+        data,
+        edits,
+        Editor(folder.resolve().name, folder, baseline),
+        Path(output),
+        settings,
+        Ledger(max_requests=max_requests, dry_run=dry_run),
+        manifest and manifest.costs_of(edits.by_case, Cache()),
+    )
+    return finish_run(run)
 
 
-def _recipe(
-    recipe: str | Path | None, overrides: Overrides, judge: str | None, base_url: str | None
-) -> Recipe:
-    flags = {"models.judge.name": judge, "models.judge.base_url": base_url}
-    changes = {key: value for key, value in flags.items() if value} | dict(override_pairs(overrides))
-    loaded = load_recipe(recipe or "default", changes)
-    if base_url and loaded.models.judge.provider == "local":
-        raise InputError("--base-url needs a hosted judge. Add --judge openai/<name> or gemini/<name>.")
-    return loaded
+def finish_run(run: Run) -> EvaluateResult:
+    run.finish()
+    cards = [] if run.ledger.dry_run else run.cards
+    results, regions = split_off_regions(
+        aggregate((row for it in cards for row in it.rows), run.settings.weights)
+    )
+    return EvaluateResult(
+        run=run.folder.root,
+        report=run.folder.report,
+        profile=run.settings.profile.name,
+        results=results,
+        failures=problems(cards, "failed"),
+        warnings=_warnings(run),
+        usage=run.ledger.usage(),
+        regions=regions,
+        notices=run.notices,
+        agreement=agreement(row for card in cards for row in card.answer_rows),
+    )
+
+
+def listed(value: str | Sequence[str] | None) -> list[str]:
+    return [value] if isinstance(value, str) and value else list(value or ())
+
+
+def _warnings(run: Run) -> list[str]:
+    expected = ("missing", "unreadable", *["copy"] * bool(run.editor.baseline))
+    warnings = [f"{it.name}: {it.detail}" for it in run.notices if it.kind not in expected]
+    if shorter := compare_shapes([card.facts for card in run.cards])["shorter"]:
+        warnings.append(
+            f"{shorter} of {len(run.cards)} edits are shorter than their source, which flatters consistency"
+        )
+    return warnings + problems(run.cards, "invalid") + problems(run.cards, "missing")

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 from ..core.cache import Cache
@@ -16,7 +17,11 @@ from ..core.models.weights import altered_files, download_weights, find_weights
 from ..core.recipe import Overlays, Recipe
 from ..core.recipe_loader import load_recipe, override_pairs
 from ..curation import ocr
-from ..evaluation.profiles import find_profile
+from ..evaluation.judges import JudgeChoice
+from ..evaluation.metrics import dino
+from ..evaluation.official.checkpoints import Checkpoints
+from ..evaluation.official.inventory import inventory
+from ..evaluation.profiles import PORTABLE, find_profile
 from ._session import Overrides, PathLike
 
 
@@ -46,6 +51,8 @@ def models(
     judge: str | None = None,
     download: bool = False,
     check: bool = False,
+    checkpoints: PathLike | None = None,
+    accept_noncommercial: bool = False,
 ) -> list[ModelStatus]:
     """The models that a recipe builds with and a profile evaluates with; by default, both defaults'.
 
@@ -57,13 +64,25 @@ def models(
     loaded = load_recipe(recipe or "default", named | dict(override_pairs(overrides)))
     builds, evaluates = recipe is not None or profile is None, profile is not None or recipe is None
     roles = ["captioner", "writer", "judge"] if builds and loaded.captions.enabled else []
-    roles += [role for role, name in flags.items() if name or (role == "judge" and evaluates)]
+    roles += [role for role, name in flags.items() if name]
+    chosen = find_profile(profile)
+    published = Checkpoints(
+        Path(checkpoints) if checkpoints else None, accept_noncommercial=accept_noncommercial
+    )
 
     found = [_text_detector(loaded.overlays)] if builds and loaded.overlays.enabled else []
     needs = list(_building_needs(loaded)) if builds else []
-    needs += [(name, "metrics") for name in find_profile(profile).models] if evaluates else []
-    for role in dict.fromkeys(roles):
-        settings: ModelSettings = getattr(loaded.models, role)
+    if evaluates and chosen is PORTABLE:
+        needs += [(name, "metrics") for name in (dino.NAME, siglip.NAME, detector.NAME)]
+    elif evaluates:
+        items = inventory(published, Cache(), download=download, check=check)
+        found += [ModelStatus(**asdict(item)) for item in items]
+    chats: list[tuple[str, ModelSettings]] = [(role, getattr(loaded.models, role)) for role in roles]
+    if evaluates:
+        judges = JudgeChoice([judge] if judge else [], [], recipe, overrides)
+        recipes = judges.recipes(chosen.rating_recipe, published) + judges.recipes(chosen.checklist_recipe)
+        chats += [("judge", it.models.judge) for it in recipes]
+    for role, settings in {(role, it.name): (role, it) for role, it in chats}.values():
         if settings.provider == "local":
             needs.append((settings.model, role))
         else:

@@ -13,9 +13,10 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 from . import worker
+from .devices import available_cores, visible_gpus
 from .errors import InputError, suggest
 from .worker import Failure
 
@@ -26,18 +27,23 @@ _STARTUP_SECONDS = 120
 
 
 class Executor(Protocol):
+    def __enter__(self) -> Self: ...
+
+    def __exit__(self, *_: object) -> None: ...
+
     def map(
-        self, function: Callable[[Item], Result], items: Iterable[Item]
+        self, function: Callable[[Item], Result], items: Iterable[Item], *, networks: bool = False
     ) -> Iterator[tuple[Item, Result | Failure]]:
         """Yield each item with its result, in the order they finish.
 
-        `function` and the items must pickle. An `InputError` in a task stops the whole map.
+        `function` and the items must pickle. An `InputError` in a task stops the whole map. With `networks`,
+        each worker gets a GPU if there is one, and by default there are few, as each holds its own models.
         """
         ...
 
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    def release(self) -> None:
+        """End the idle workers to free their memory. New ones start if more work comes."""
+        ...
 
 
 def open_executor(name: str, workers: int | None) -> "LocalExecutor":
@@ -46,13 +52,18 @@ def open_executor(name: str, workers: int | None) -> "LocalExecutor":
     return LocalExecutor(workers)
 
 
+class _Seat(NamedTuple):
+    threads: int
+    gpu: str | None
+
+
 class LocalExecutor:
     """Workers start when first needed. One that sends no heartbeat for `timeout` seconds is replaced."""
 
     def __init__(self, workers: int | None = None, timeout: float = 300) -> None:
         if workers is not None and workers < 1:
             raise InputError(f"The number of workers must be at least 1, not {workers}.")
-        self.workers = workers or min(available_cores(), 16)
+        self._workers = workers
         self._timeout = timeout
         self._idle: list[_Worker] = []
 
@@ -63,28 +74,28 @@ class LocalExecutor:
         self.release()
 
     def release(self) -> None:
-        """End the idle workers to free their memory. New ones start if more work comes."""
         while self._idle:
             self._idle.pop().end()
 
     def map(
-        self, function: Callable[[Item], Result], items: Iterable[Item]
+        self, function: Callable[[Item], Result], items: Iterable[Item], *, networks: bool = False
     ) -> Iterator[tuple[Item, Result | Failure]]:
-        waiting = deque(items)
+        waiting, free = deque(items), self._seats(networks)
         busy: dict[_Worker, Item] = {}
         finished: queue.Queue[tuple[_Worker, Any]] = queue.Queue()
 
         def hand_out() -> None:
-            while waiting and len(busy) < self.workers:
-                free = self._idle.pop() if self._idle else _Worker(self._threads(), self._timeout)
-                busy[free] = waiting.popleft()
-                free.start(function, busy[free], finished)
+            while waiting and free:
+                seated = self._worker_in(free.pop(0))
+                busy[seated] = waiting.popleft()
+                seated.start(function, busy[seated], finished)
 
         try:
             hand_out()
             while busy:
                 done, result = _next_result(finished, busy)
                 item = busy.pop(done)
+                free.append(done.seat)
                 if done.alive:
                     self._idle.append(done)
                 if isinstance(result, Failure) and isinstance(result.error, InputError):
@@ -95,8 +106,19 @@ class LocalExecutor:
             for unfinished in busy:
                 unfinished.end()
 
-    def _threads(self) -> int:
-        return max(1, available_cores() // self.workers)
+    def _seats(self, networks: bool) -> list[_Seat]:
+        cores, gpus = available_cores(), visible_gpus() if networks else []
+        usual = len(gpus) or min(max(1, cores // 4), 4) if networks else min(cores, 16)
+        count = self._workers or usual
+        return [_Seat(max(1, cores // count), gpus[at % len(gpus)] if gpus else None) for at in range(count)]
+
+    def _worker_in(self, seat: _Seat) -> "_Worker":
+        for idle in [it for it in self._idle if it.seat == seat]:
+            self._idle.remove(idle)
+            if idle.alive:
+                return idle
+            idle.end()
+        return _Worker(seat, self._timeout)
 
 
 def _next_result(
@@ -110,9 +132,12 @@ def _next_result(
 
 
 class _Worker:
-    def __init__(self, threads: int, timeout: float) -> None:
+    def __init__(self, seat: _Seat, timeout: float) -> None:
+        self.seat = seat
         names = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "IVEKIT_THREADS"]
-        environment = dict.fromkeys(names, str(threads)) | os.environ
+        environment = dict.fromkeys(names, str(seat.threads)) | os.environ
+        if seat.gpu:
+            environment["CUDA_VISIBLE_DEVICES"] = seat.gpu
         environment["PYTHONPATH"] = os.pathsep.join(sys.path)
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {worker.__name__} import serve; serve()"],

@@ -1,7 +1,10 @@
 """Reading files as people save them, and writing files that appear whole or not at all."""
 
+import filecmp
 import json
+import os
 import re
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -26,6 +29,17 @@ def atomic_path(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def link_or_copy(original: Path, path: Path) -> None:
+    """For a file that is only ever replaced, never changed in place."""
+    if path.exists() and (path.samefile(original) or filecmp.cmp(original, path, shallow=False)):
+        return
+    with atomic_path(path) as draft:
+        try:
+            os.link(original, draft)
+        except OSError:  # Another file system, or one without links.
+            shutil.copyfile(original, draft)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -5,8 +5,9 @@ import os
 import pickle
 import signal
 import sys
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,7 @@ from .errors import IvekitError
 _HEARTBEAT_SECONDS = 0.25
 _send: Callable[[Any], None] | None = None
 _last_heartbeat = 0.0
+_computing = threading.Event()
 
 
 @dataclass(frozen=True)
@@ -34,20 +36,43 @@ def heartbeat() -> None:
         _send(("alive", None))
 
 
+@contextlib.contextmanager
+def computing() -> Iterator[None]:
+    """For work that may be slow but doesn't hang, such as a large network on a CPU. It never times out."""
+    _computing.set()
+    try:
+        yield
+    finally:
+        _computing.clear()
+
+
+def beat_while_computing() -> None:
+    def beat() -> None:
+        while _computing.wait():
+            heartbeat()
+            time.sleep(2 * _HEARTBEAT_SECONDS)
+
+    threading.Thread(target=beat, daemon=True).start()
+
+
 def serve() -> None:
     global _send
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the executor ends us.
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Libraries that print must not corrupt the results.
 
+    turn = threading.Lock()
+
     def send(message: Any) -> None:
         try:
-            results.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
-            results.flush()
+            with turn:
+                results.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+                results.flush()
         except BrokenPipeError:
             os._exit(1)  # The executor was killed, so nobody wants the rest.
 
     _send = send
+    beat_while_computing()
     with contextlib.suppress(EOFError):
         while True:
             function, item = pickle.load(sys.stdin.buffer)

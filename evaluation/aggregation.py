@@ -7,6 +7,7 @@ from statistics import fmean
 
 from .protocols import PERCENT, SLOTS, Protocol, published_metrics
 from .rows import ScoreRow
+from .weights import Weights, weight_of
 
 
 @dataclass(frozen=True)
@@ -21,13 +22,14 @@ class Coverage:
 
 @dataclass(frozen=True)
 class Scores:
-    """`total` is IVEBench's and `case_all_correct` is CoinVE's. `partial` says that some metric is absent."""
+    """`total` is IVEBench's, and the two percentages are CoinVE's. `partial` says that a metric is absent."""
 
     total: float | None
     dimensions: dict[str, float]
     metrics: dict[str, float]
     partial: bool
     case_all_correct: float | None = None
+    instruction_all_correct: float | None = None
 
 
 @dataclass(frozen=True)
@@ -41,15 +43,25 @@ class Result:
     reference: Scores
 
 
-def aggregate(rows: Iterable[ScoreRow]) -> list[Result]:
+def aggregate(rows: Iterable[ScoreRow], weights: Weights | None = None) -> list[Result]:
     tables: dict[tuple[str, Protocol], list[ScoreRow]] = defaultdict(list)
     for row in rows:
         tables[row.split, SLOTS[row.metric].protocol].append(row)
     return [
         Result(
-            split, protocol, _coverage(table), _scores(table, protocol, True), _scores(table, protocol, False)
+            split,
+            protocol,
+            _coverage(table),
+            *(_scores(table, protocol, strict, weights or {}) for strict in (True, False)),
         )
         for (split, protocol), table in tables.items()
+    ]
+
+
+def split_off_regions(results: Sequence[Result]) -> tuple[list[Result], list[Result]]:
+    """The results of the two published protocols, and those of the region metrics."""
+    return [it for it in results if it.protocol != "regions"], [
+        it for it in results if it.protocol == "regions"
     ]
 
 
@@ -65,38 +77,52 @@ def _coverage(rows: Sequence[ScoreRow]) -> Coverage:
     return Coverage(len({row.case_id for row in rows}), cases("missing"), cases("invalid"), cases("failed"))
 
 
-def _value(row: ScoreRow, strict: bool) -> float | None:
+def counted_value(row: ScoreRow, strict: bool) -> float | None:
+    """None for a row that is left out."""
     return SLOTS[row.metric].floor if strict and row.status in ("missing", "invalid") else row.value
 
 
-def _scores(rows: Sequence[ScoreRow], protocol: Protocol, strict: bool) -> Scores:
+def _scores(rows: Sequence[ScoreRow], protocol: Protocol, strict: bool, weights: Weights) -> Scores:
     values: dict[str, list[float]] = defaultdict(list)
     for row in rows:
-        if (value := _value(row, strict)) is not None:
+        if (value := counted_value(row, strict)) is not None:
             values[row.metric].append(value)
     metrics = {name: fmean(values[name]) for name in SLOTS if name in values}
-    shares = {name: SLOTS[name].share(value) for name, value in metrics.items()}
-    dimensions = _dimensions(shares if protocol == "ivebench" else metrics)
     partial = bool(absent_metrics(protocol, metrics))
-    if protocol == "ivebench":
-        return Scores(fmean(dimensions.values()) if dimensions else None, dimensions, metrics, partial)
-    return Scores(None, dimensions, metrics, partial, _all_correct(rows, strict))
+    if protocol == "regions":
+        return Scores(None, {}, metrics, partial)
+    if protocol == "coinve":
+        return Scores(None, _dimensions(metrics, {}), metrics, partial, *_all_correct(rows, strict))
+    dimensions = _dimensions({name: SLOTS[name].share(value) for name, value in metrics.items()}, weights)
+    return Scores(_weighted_mean(dimensions, weights), dimensions, metrics, partial)
 
 
-def _dimensions(metrics: dict[str, float]) -> dict[str, float]:
-    members: dict[str, list[str]] = defaultdict(list)
-    for name in metrics:
-        members[SLOTS[name].dimension].append(name)
-    return {
-        dimension: fmean([metrics[it] for it in names], [SLOTS[it].weight for it in names])
-        for dimension, names in members.items()
-    }
+def _dimensions(metrics: dict[str, float], weights: Weights) -> dict[str, float]:
+    members: dict[str, dict[str, float]] = defaultdict(dict)
+    for name, value in metrics.items():
+        members[SLOTS[name].dimension][name] = value
+    means = {dimension: _weighted_mean(values, weights) for dimension, values in members.items()}
+    return {dimension: mean for dimension, mean in means.items() if mean is not None}
 
 
-def _all_correct(rows: Sequence[ScoreRow], strict: bool) -> float:
-    """The percentage of cases with an answer outside preservation, and none of those wrong."""
-    marks: dict[str, set[float]] = {row.case_id: set() for row in rows}
+def _weighted_mean(values: dict[str, float], weights: Weights) -> float | None:
+    each = [weight_of(name, weights) for name in values]
+    return fmean(list(values.values()), each) if any(each) else None
+
+
+def _all_correct(rows: Sequence[ScoreRow], strict: bool) -> tuple[float, float | None]:
+    """The percentages of cases, and of instructions, with an answer outside preservation and none wrong.
+
+    As in the reference, a case with no answer counts against the first.
+    """
+    cases: dict[str, set[float]] = {row.case_id: set() for row in rows}
+    instructions: dict[tuple[str, int | None], set[float]] = defaultdict(set)
     for row in rows:
-        if row.metric != "content_preservation" and (value := _value(row, strict)) is not None:
-            marks[row.case_id].add(value)
-    return PERCENT * fmean(values == {PERCENT} for values in marks.values())
+        if row.metric != "content_preservation" and (value := counted_value(row, strict)) is not None:
+            cases[row.case_id].add(value)
+            instructions[row.case_id, row.group].add(value)
+
+    def share_right(marks: Iterable[set[float]]) -> float:
+        return PERCENT * fmean(values == {PERCENT} for values in marks)
+
+    return share_right(cases.values()), share_right(instructions.values()) if instructions else None

@@ -4,23 +4,20 @@ import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from ..core.cache import Cache, fingerprint
 from ..core.errors import InputError, suggest
 from ..core.executor import Executor
-from ..core.files import atomic_path, parse, read_json, write_json
+from ..core.files import atomic_path
 from ..core.layouts import Entry
 from ..core.media import VIDEO_SUFFIXES, VideoReader, VideoWriter
 from ..core.progress import track
-from ..core.records import Case, Record
+from ..core.records import Case
 from ..core.worker import Failure
-from ..core.workfolder import check_format_version, check_output_folder
+from .edits_folder import editing
 from .filters import FILTERS, filter_for
 from .viewing import expected_frames
 
-MANIFEST = "ivekit-edits.json"
-FORMAT_VERSION = 1
 _VERSION = 1
 
 BASELINES: dict[str, Callable[[Case], list[str]]] = {
@@ -28,14 +25,6 @@ BASELINES: dict[str, Callable[[Case], list[str]]] = {
     "filter": lambda case: [name for name in dict.fromkeys(map(filter_for, case.instructions)) if name],
 }
 """The filters that each baseline applies to a case."""
-
-
-class _Manifest(Record):
-    """`cases` holds a fingerprint of each finished edit with what went into it."""
-
-    format_version: int = FORMAT_VERSION
-    editor: str
-    cases: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -65,18 +54,14 @@ def run_edits(
     def key(task: EditTask) -> str:
         return fingerprint(_VERSION, task.filters, *map(cache.content_hash, (task.source, task.output)))
 
-    manifest = _open_manifest(folder, baseline)
-    waiting = [it for it in tasks if not it.output.exists() or manifest.cases.get(it.case_id) != key(it)]
     failures = {}
-    write_json(folder / MANIFEST, manifest.model_dump())
-    try:
+    with editing(folder, baseline) as manifest:
+        waiting = [it for it in tasks if not it.output.exists() or manifest.cases.get(it.case_id) != key(it)]
         for task, outcome in track(executor.map(make_edit, waiting), len(waiting), "Editing"):
             if isinstance(outcome, Failure):
                 failures[task.case_id] = f"{task.source.name}: {outcome.detail}"
             else:
                 manifest.cases[task.case_id] = key(task)
-    finally:
-        write_json(folder / MANIFEST, manifest.model_dump())
     return failures
 
 
@@ -97,18 +82,3 @@ def make_edit(task: EditTask) -> None:
 
 def _is_plain_copy(source: Path, filters: list[str]) -> bool:
     return not filters and source.is_file() and source.suffix.lower() in VIDEO_SUFFIXES
-
-
-def _open_manifest(folder: Path, baseline: str) -> _Manifest:
-    """Only a folder that this baseline wrote may be written again, so nobody's edits are overwritten."""
-    check_output_folder(folder, MANIFEST, "edits")
-    if not (path := folder / MANIFEST).exists():
-        return _Manifest(editor=baseline)
-    stored: Any = read_json(path)
-    check_format_version(stored, path, FORMAT_VERSION)
-    manifest = parse(_Manifest, stored, str(path))
-    if manifest.editor != baseline:
-        raise InputError(
-            f"{folder} holds the edits of '{manifest.editor}'. Name another folder for '{baseline}'."
-        )
-    return manifest

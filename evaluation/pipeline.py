@@ -1,37 +1,35 @@
-"""Scoring edits: workers decode, this process runs the networks, and the judge comes last.
+"""Scoring edits: workers decode and run the networks, and this process asks the judges.
 
-Cases stream through all three, so memory doesn't grow with their number. Each score and answer is cached as
-it comes, and a case with nothing left to compute is never decoded.
+Cases stream through both, so memory doesn't grow with their number. Each score and answer is cached as it
+comes, and a case with nothing left to compute is never decoded.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
+import math
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..core.cache import Cache, fingerprint
+from ..core.errors import InputError, IvekitError
 from ..core.executor import Executor
-from ..core.html import image_url
-from ..core.layouts import Entry
-from ..core.models.requests import RequestFailed, Video
+from ..core.media import count_frames
+from ..core.models.chat import Chat
+from ..core.models.requests import RequestFailed
 from ..core.progress import track
-from ..core.records import Question
-from ..core.taxonomy import slug
 from ..core.worker import Failure
-from . import checklist
-from .checklist import Answer, answer_questions, as_asked
-from .grading import questions_of
-from .metrics import Metric, Score, Tools
-from .metrics.base import ToolName
-from .rows import EditRow, Status, status_of
+from . import measuring
+from .alignment import Alignment
+from .checklists import Examiner
+from .measuring import Measured, Task, edit_proxy, measure, source_proxy
+from .metrics import Metric, Score
+from .probes import InvalidEdit, Pair
+from .rows import EditRow, status_of
 from .scorecard import Scorecard
-from .viewing import InvalidEdit, Needs, Pair, Sampling, ViewTask, view_pair
+from .viewing import Target
 
-_VERSION = 1
-_PREVIEW = Sampling(count=3, longest_side=256)
+_PAIR_VERSION = 1
 _READ_BY_METRICS = {"instructions", "source_prompt", "target_prompt", "target_phrase", "target_span"}
+_CASES_A_TURN = 32
 
 _Viewed = tuple[Scorecard, Pair | None]
 
@@ -41,51 +39,37 @@ class Evaluation:
 
     def __init__(
         self,
-        entries: Sequence[Entry],
-        edits: Mapping[str, Path],
-        metrics: Sequence[Metric],
-        asked: Sequence[str],
-        tools: Tools,
+        cards: Sequence[Scorecard],
+        examiner: Examiner | None,
+        alignment: Alignment,
         cache: Cache,
+        *,
+        proxies: bool,
     ) -> None:
-        self._tools, self._cache = tools, cache
-        self.cards = [_blank_card(entry, edits.get(entry.case.id), metrics, asked) for entry in entries]
-        self.metrics = [it for it in metrics if any(it.name not in card.scores for card in self.cards)]
-        needed: list[ToolName] = [name for metric in self.metrics for name in metric.uses]
-        if any(card.questions for card in self.cards):
-            needed.append("judge")
-        self.models = {name: tools.identity(name) for name in needed}
+        self.cards, self.examiner, self.alignment = cards, examiner, alignment
+        self._cache, self._proxies = cache, proxies
+        needed = {metric for card in cards for metric in card.open_metrics}
+        self.metrics = [metric for metric in cards[0].metrics if metric in needed]
+        self._models = {metric.name: metric.models() for metric in self.metrics}
+        self.models = {name: it for models in self._models.values() for name, it in models.items()}
+        self._methods = {it.name: fingerprint(measuring.VERSION, self.describe(it)) for it in self.metrics}
 
-    def run(self, executor: Executor) -> None:
+    def run(self, executor: Executor, chats: Sequence[Chat]) -> Iterator[Scorecard]:
+        """Yields each case that needed work, once it is done."""
         unfinished = [card for card in self.cards if not self._recall(card)]
-        viewed = map(self._measure, self._view(unfinished, executor))
-        judged = self._tools.judge.chat.map(self._judge, viewed) if "judge" in self.models else viewed
-        for _ in track(judged, len(unfinished), "Scoring"):
-            pass
-
-    def problems(self, status: Status) -> list[str]:
-        """The first reason of each case that has a row with this status."""
-        reasons = ([row.detail for row in card.rows if row.status == status] for card in self.cards)
-        return [f"{card.entry.case.id}: {it[0]}" for card, it in zip(self.cards, reasons, strict=True) if it]
-
-    def warnings(self) -> list[str]:
-        shapes = [(card.facts.edit, card.facts.source) for card in self.cards]
-        shorter = sum(edit.frames < source.frames for edit, source in shapes if edit and source)
-        length = f"{shorter} of {len(shapes)} edits are shorter than their source, which flatters consistency"
-        return [length] * bool(shorter) + self.problems("invalid") + self.problems("missing")
-
-    def previews(self, card: Scorecard) -> dict[str, str] | None:
-        """A strip of frames from the aligned source and one from the edit, as image URLs."""
-        return self._cache.get("previews", card.key) if card.facts.edit else None
+        return track(self._finish(unfinished, executor, chats), len(unfinished), "Scoring")
 
     def describe(self, metric: Metric) -> dict[str, Any]:
         """All that decides a metric's score besides the case and its videos."""
-        return {
-            "method": metric.method,
-            "version": metric.version,
-            "models": [self.models[name] for name in metric.uses],
-            "sampling": metric.sampling and asdict(metric.sampling),
-        }
+        models = list(self._models[metric.name].values())
+        return {"method": metric.method, "version": metric.version, "models": models} | metric.settings()
+
+    def proxies(self, card: Scorecard) -> dict[str, Path]:
+        """Where the cache keeps the small copies of a readable edit and its source."""
+        if not (self._proxies and card.edit and card.facts.edit):
+            return {}
+        source = source_proxy(self._cache, card.entry.video, Target(card.facts.edit, self.alignment))
+        return {"source": source, "edit": edit_proxy(self._cache, card.edit)}
 
     def _recall(self, card: Scorecard) -> bool:
         """Fill in what is already known, and say whether that is everything."""
@@ -97,104 +81,111 @@ class Evaluation:
         except OSError as error:
             card.give_up("invalid", f"the edit can't be read: {str(error.strerror).lower()}")
             return True
-        card.key = fingerprint(_VERSION, self._cache.content_hash(card.entry.video), digest)
+        card.key = fingerprint(_PAIR_VERSION, self._cache.content_hash(card.entry.video), digest)
         card.facts.sha256 = digest
-        if (shapes := self._cache.get("shapes", card.key)) is None:
+        if (shapes := self._cache.get("shapes", self._shapes_key(card))) is None:
             return False
         card.facts = EditRow.model_validate(card.facts.model_dump() | shapes)
         for metric in card.open_metrics:
             if stored := self._cache.get("scores", self._score_key(card, metric)):
                 card.score(metric, Score(**stored))
-        for position, question in card.open_questions.items():
-            if stored := self._cache.get("answers", self._answer_key(card, question)):
-                card.answer(position, self._tools.judge.name, Answer(**stored))
-        return not (card.open_metrics or card.open_questions)
+        if self.examiner and card.questions:
+            for position, verdict in enumerate(self.examiner.recall(card.key, card.asked)):
+                if verdict:
+                    card.answer(position, verdict)
+        return not (card.open_questions or self._needs_decoding(card))
+
+    def _needs_decoding(self, card: Scorecard) -> bool:
+        absent = any(not path.exists() for path in self.proxies(card).values())
+        return bool(card.open_metrics or not card.facts.edit or absent)
+
+    def _finish(
+        self, cards: list[Scorecard], executor: Executor, chats: Sequence[Chat]
+    ) -> Iterator[Scorecard]:
+        hosted = [chat for chat in chats if chat.settings.provider != "local"]
+        # A local judge and the networks would fight over the processor, so they take turns.
+        turn = _CASES_A_TURN if len(hosted) < len(chats) else max(1, len(cards))
+        for start in range(0, len(cards), turn):
+            viewed = self._view(cards[start : start + turn], executor)
+            if len(hosted) < len(chats):
+                viewed = list(viewed)
+                if start + turn >= len(cards):
+                    executor.release()
+            if chats:
+                viewed = (item for item, _ in (hosted or chats)[0].map(self._judge, viewed))
+            yield from (card for card, _ in viewed)
 
     def _view(self, cards: list[Scorecard], executor: Executor) -> Iterator[_Viewed]:
-        by_id = {card.entry.case.id: card for card in cards}
-        yield from ((card, None) for card in cards if card.facts.edit and not card.open_metrics)
-        tasks = [
-            _task(card, card.edit)
-            for card in cards
-            if card.edit and (card.open_metrics or not card.facts.edit)
-        ]
-        for task, pair in executor.map(view_pair, tasks):
-            card = by_id[task.case_id]
-            if isinstance(pair, Failure):
-                card.give_up("invalid" if isinstance(pair.error, InvalidEdit) else "failed", pair.detail)
+        waiting = {card.entry.case.id: card for card in cards if self._needs_decoding(card)}
+        yield from ((card, None) for card in cards if card.entry.case.id not in waiting)
+        tasks = [self._task(card, card.edit) for card in waiting.values() if card.edit]
+        networks = any(self._models[it.name] and not it.judged for task in tasks for it in task.metrics)
+        for task, outcome in executor.map(measure, tasks, networks=networks):
+            card = waiting[task.entry.case.id]
+            if isinstance(outcome, Failure):
+                card.give_up(
+                    "invalid" if _is_the_edits_fault(task, outcome, executor) else "failed", outcome.detail
+                )
                 yield card, None
             else:
-                self._note_shapes(card, pair)
-                yield card, pair
+                self._note(card, outcome)
+                yield card, outcome.pair
 
-    def _note_shapes(self, card: Scorecard, pair: Pair) -> None:
-        shapes = {"edit": pair.edit.shape, "source": pair.source.shape, "source_crop": pair.source.crop}
+    def _task(self, card: Scorecard, edit: Path) -> Task:
+        metrics = {metric: metric.probes(card.entry.case) for metric in card.open_metrics}
+        return Task(card.entry, edit, metrics, self.alignment, self._proxies, self._cache)
+
+    def _note(self, card: Scorecard, measured: Measured) -> None:
+        pair = measured.pair
+        shapes = {"edit": pair.edit.shape, "source": pair.source.shape, "source_crop": measured.source_crop}
         card.facts = card.facts.model_copy(update=shapes)
-        views = {"source": pair.source, "edit": pair.edit}
-        strips = {name: image_url(np.hstack(view.samples[_PREVIEW])) for name, view in views.items()}
-        self._cache.put("previews", card.key, strips)
-        self._cache.put("shapes", card.key, shapes)
-
-    def _measure(self, viewed: _Viewed) -> _Viewed:
-        card, pair = viewed
-        if pair:
-            self._apply([metric for metric in card.open_metrics if "judge" not in metric.uses], card, pair)
-        return viewed
+        self._cache.put("shapes", self._shapes_key(card), shapes)
+        for metric in card.open_metrics:
+            if metric.name in measured.scores:
+                self._keep(card, metric, measured.scores[metric.name])
 
     def _judge(self, viewed: _Viewed) -> None:
         card, pair = viewed
-        if pair:
-            self._apply(card.open_metrics, card, pair)
-        if not (card.edit and (asked := card.open_questions)):
-            return
-        judge = self._tools.judge
-        answers = answer_questions(judge, list(asked.values()), Video(card.entry.video), Video(card.edit))
-        for (position, question), answer in zip(asked.items(), answers, strict=True):
-            if isinstance(answer, RequestFailed):
-                card.leave_unanswered(position, status_of(answer), str(answer))
-            else:
-                self._cache.put("answers", self._answer_key(card, question), answer)
-                card.answer(position, judge.name, answer)
-
-    def _apply(self, metrics: list[Metric], card: Scorecard, pair: Pair) -> None:
-        for metric in metrics:
+        for metric in card.open_metrics:
             try:
-                score = metric.score(card.entry.case, pair)
+                assert pair
+                self._keep(card, metric, metric.score(card.entry.case, pair))
             except RequestFailed as failure:
                 card.leave_unscored(metric, status_of(failure), str(failure))
-            else:
-                self._cache.put("scores", self._score_key(card, metric), score)
-                card.score(metric, score)
+            except InputError:
+                raise
+            except IvekitError as error:
+                self._keep(card, metric, error)
+        if self.examiner and card.edit and card.open_questions:
+            verdicts = self.examiner.examine(card.key, card.asked, card.entry.video, card.edit)
+            for position, verdict in enumerate(verdicts):
+                if isinstance(verdict, RequestFailed):
+                    card.leave_unanswered(position, status_of(verdict), str(verdict))
+                else:
+                    card.answer(position, verdict)
+
+    def _keep(self, card: Scorecard, metric: Metric, score: Score | IvekitError) -> None:
+        if isinstance(score, IvekitError):
+            card.leave_unscored(metric, "invalid" if isinstance(score, InvalidEdit) else "failed", str(score))
+        elif not math.isfinite(score.value):
+            card.leave_unscored(metric, "failed", f"{metric.name} came out as {score.value}")
+        else:
+            self._cache.put("scores", self._score_key(card, metric), score)
+            card.score(metric, score)
+
+    def _shapes_key(self, card: Scorecard) -> str:
+        return fingerprint(measuring.VERSION, card.key, self.alignment)
 
     def _score_key(self, card: Scorecard, metric: Metric) -> str:
-        texts = card.entry.case.model_dump(include=_READ_BY_METRICS) if metric.uses else None
-        return fingerprint(card.key, metric.name, self.describe(metric), texts)
-
-    def _answer_key(self, card: Scorecard, question: Question) -> str:
-        return fingerprint(
-            card.key, checklist.VERSION, self.models["judge"], question.type, as_asked(question)
-        )
+        entry = card.entry
+        texts = entry.case.model_dump(include=_READ_BY_METRICS) if self._models[metric.name] else None
+        masks = [it and self._cache.content_hash(it) for it in entry.regions] if metric.reads_masks else None
+        alignment = self.alignment if metric.reads_source else None
+        return fingerprint(card.key, metric.name, self._methods[metric.name], texts, masks, alignment)
 
 
-def _blank_card(
-    entry: Entry, edit: Path | None, metrics: Sequence[Metric], asked: Sequence[str]
-) -> Scorecard:
-    case = entry.case
-    questions = [
-        (group, question) for group, question in questions_of(case) if slug(question.metric) in asked
-    ]
-    facts = EditRow(case_id=case.id, split=case.split, file=edit.name if edit else None)
-    card = Scorecard(entry, edit, list(metrics), questions, facts)
-    for metric in metrics:
-        if reason := metric.skips(case):
-            card.leave_unscored(metric, "not_applicable", reason)
-    return card
-
-
-def _task(card: Scorecard, edit: Path) -> ViewTask:
-    def needs(metrics: list[Metric]) -> Needs:
-        samplings = [_PREVIEW, *(metric.sampling for metric in metrics if metric.sampling)]
-        return Needs(frozenset(metric.meter for metric in metrics if metric.meter), frozenset(samplings))
-
-    of_source = needs([metric for metric in card.open_metrics if metric.reads_source])
-    return ViewTask(card.entry.case.id, edit, card.entry.video, needs(card.open_metrics), of_source)
+def _is_the_edits_fault(task: Task, failure: Failure, executor: Executor) -> bool:
+    """An edit that hangs or crashes the decoder all by itself must not drop out of the scores."""
+    if failure.reason in ("crashed", "timeout"):
+        return any(isinstance(outcome, Failure) for _, outcome in executor.map(count_frames, [task.edit]))
+    return isinstance(failure.error, InvalidEdit)

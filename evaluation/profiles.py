@@ -1,33 +1,71 @@
-"""The profiles: which networks a run uses, and how it departs from the published protocols."""
+"""The profiles: which metrics a run uses, and which recipes name its judges."""
 
 from dataclasses import dataclass
 
 from ..core.errors import InputError, suggest
-from ..core.models import detector, siglip
+from .metrics import Metric
+from .metrics.consistency import BackgroundConsistency, SubjectConsistency
+from .metrics.motion import MotionFidelity
+from .metrics.pixels import MotionSmoothness, TemporalFlickering
+from .metrics.quantity import QuantityAccuracy
+from .metrics.ratings import ContentFidelity, InstructionSatisfaction
+from .metrics.regions import RegionChange, RegionLeakage, RegionPersistence
+from .metrics.semantic import (
+    OverallSemanticConsistency,
+    PhraseSemanticConsistency,
+    SemanticFidelity,
+    TechnicalQuality,
+)
 
-DINO = "facebook/dinov2-small"
+_REGION_METRICS = (RegionChange, RegionPersistence, RegionLeakage)
 
 
 @dataclass(frozen=True)
 class Profile:
-    """`models` are Hub ids. The judge is not among them, since a recipe or a flag names it."""
+    """The two recipes name the judge of the ratings and of the checklist, unless the user names another."""
 
     name: str
-    models: tuple[str, ...]
+    metrics: tuple[type[Metric], ...]
+    rating_recipe: str
+    checklist_recipe: str
     caveat: str
 
 
 PORTABLE = Profile(
     name="portable",
-    models=(DINO, siglip.NAME, detector.NAME),
+    metrics=(
+        SubjectConsistency,
+        BackgroundConsistency,
+        TemporalFlickering,
+        MotionSmoothness,
+        TechnicalQuality,
+        OverallSemanticConsistency,
+        PhraseSemanticConsistency,
+        InstructionSatisfaction,
+        QuantityAccuracy,
+        SemanticFidelity,
+        MotionFidelity,
+        ContentFidelity,
+        *_REGION_METRICS,
+    ),
+    rating_recipe="default",
+    checklist_recipe="default",
     caveat="Portable scores rank models on this dataset only. They can't be set beside published scores.",
 )
-PROFILES = {PORTABLE.name: PORTABLE}
+OFFICIAL = Profile(
+    name="official",
+    metrics=(TemporalFlickering, *_REGION_METRICS),
+    rating_recipe="ivebench",
+    checklist_recipe="coinve",
+    caveat="Official scores follow the published protocol, but for the departures that the run lists.",
+)
+PROFILES = {profile.name: profile for profile in (PORTABLE, OFFICIAL)}
 
 
-def find_profile(name: str | None) -> Profile:
-    if name == "official":
-        raise InputError("This version of ivekit has no 'official' profile. Use --profile portable.")
-    if name is not None and name not in PROFILES:
+def find_profile(name: str | None, benchmark: str | None = None) -> Profile:
+    """By default the two published benchmarks are scored as published."""
+    if name is None:
+        return OFFICIAL if benchmark else PORTABLE
+    if name not in PROFILES:
         raise InputError(f"Unknown profile '{name}'. {suggest(name, PROFILES)}")
-    return PROFILES[name or PORTABLE.name]
+    return PROFILES[name]

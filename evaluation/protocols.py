@@ -7,14 +7,18 @@ from typing import Literal
 from ..core.records import Instruction
 from ..core.taxonomy import CATEGORY_OF, CHECKLIST_DIMENSIONS
 
-Protocol = Literal["ivebench", "coinve"]
-PROTOCOL_TITLES: dict[Protocol, str] = {"ivebench": "IVEBench metrics", "coinve": "CoinVE checklist"}
+Protocol = Literal["ivebench", "coinve", "regions"]
+PROTOCOL_TITLES: dict[Protocol, str] = {
+    "ivebench": "IVEBench metrics",
+    "coinve": "CoinVE checklist",
+    "regions": "Regions",
+}
 PERCENT = 100.0
 
 
 @dataclass(frozen=True)
 class Slot:
-    """`floor` is what a missing or invalid edit gets. A stand-in counts as the metric it `replaces`."""
+    """`floor` is the worst value, which a missing edit gets. A stand-in counts as what it `replaces`."""
 
     protocol: Protocol
     dimension: str
@@ -22,6 +26,10 @@ class Slot:
     floor: float = 0
     ceiling: float = 1
     replaces: str | None = None
+
+    @property
+    def higher_is_better(self) -> bool:
+        return self.ceiling > self.floor
 
     def share(self, value: float) -> float:
         return (value - self.floor) / (self.ceiling - self.floor)
@@ -41,6 +49,9 @@ SLOTS: dict[str, Slot] = {
     "semantic_fidelity": Slot("ivebench", "fidelity"),
     "motion_fidelity": Slot("ivebench", "fidelity"),
     "content_fidelity": Slot("ivebench", "fidelity", weight=3, floor=1, ceiling=5),
+    "region_change": Slot("regions", "regions"),
+    "region_persistence": Slot("regions", "regions"),
+    "region_leakage": Slot("regions", "regions", floor=1, ceiling=0),
 } | {
     metric: Slot("coinve", dimension, ceiling=PERCENT)
     for dimension, metrics in CHECKLIST_DIMENSIONS.items()

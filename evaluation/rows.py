@@ -67,6 +67,9 @@ class EditRow(Record):
     edit: Shape | None = None
     source: Shape | None = None
     source_crop: Box | None = None
+    looks_like: str | None = None
+    seconds: float | None = None
+    peak_gpu_mb: float | None = None
 
 
 def status_of(failure: RequestFailed) -> Status:

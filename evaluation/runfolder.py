@@ -1,14 +1,15 @@
 """The folder that `evaluate` writes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
-from ..core.files import read_json, read_rows, write_json, write_rows
+from ..core.files import link_or_copy, read_json, read_rows, visible_entries, write_json, write_rows
+from ..core.records import Case
 from ..core.workfolder import check_format_version, check_output_folder
-from .rows import ScoreRow
-from .scorecard import Scorecard
+from .rows import AnswerRow, EditRow, ScoreRow
+from .weights import checked_weights
 
 FORMAT_VERSION = 1
 
@@ -20,6 +21,10 @@ class RunFolder:
         self.transcripts = root / "transcripts"
         self._summary = root / "summary.json"
         self._scores = root / "scores.jsonl"
+        self._answers = root / "answers.jsonl"
+        self._edits = root / "edits.jsonl"
+        self._cases = root / "cases.jsonl"
+        self._media = root / "media"
 
     def check_writable(self) -> None:
         check_output_folder(self.root, self._summary.name, "run")
@@ -31,13 +36,36 @@ class RunFolder:
         if not self._summary.exists():
             write_json(self._summary, {"format_version": FORMAT_VERSION})
 
-    def save(self, cards: Sequence[Scorecard], summary: dict[str, Any]) -> None:
-        write_rows(self._scores, (row for card in cards for row in card.rows))
-        write_rows(
-            self.root / "answers.jsonl", (card.answers[at] for card in cards for at in sorted(card.answers))
-        )
-        write_rows(self.root / "edits.jsonl", (card.facts for card in cards))
+    def save(
+        self,
+        cases: Sequence[Case],
+        scores: Sequence[ScoreRow],
+        answers: Sequence[AnswerRow],
+        edits: Sequence[EditRow],
+        summary: dict[str, Any],
+    ) -> None:
+        """The scores go first and come last, so that a folder which has them is of one piece."""
+        self._scores.unlink(missing_ok=True)
+        self.report.unlink(missing_ok=True)
+        write_rows(self._cases, cases)
+        write_rows(self._answers, answers)
+        write_rows(self._edits, edits)
         write_json(self._summary, {"format_version": FORMAT_VERSION} | summary)
+        write_rows(self._scores, scores)
+
+    def save_media(self, videos: Mapping[str, Mapping[str, Path]]) -> None:
+        """For each case id, its `source` and `edit`. Those of an earlier run in this folder go."""
+        wanted = {
+            self._media_path(case_id, side): video
+            for case_id, sides in videos.items()
+            for side, video in sides.items()
+            if video.exists()
+        }
+        for path in visible_entries(self._media) if self._media.is_dir() else ():
+            if path not in wanted and path.name.endswith((".source.mp4", ".edit.mp4")):
+                path.unlink()
+        for path, video in wanted.items():
+            link_or_copy(video, path)
 
     def summary(self) -> dict[str, Any]:
         if not self._summary.exists():
@@ -49,9 +77,30 @@ class RunFolder:
         check_format_version(summary, self._summary, FORMAT_VERSION)
         return summary
 
+    def weights(self) -> dict[str, float]:
+        return checked_weights(self.summary().get("weights"))
+
     def scores(self) -> list[ScoreRow]:
         if not (rows := read_rows(self._scores, ScoreRow)):
             raise InputError(
                 f"The run {self.root} has no scores yet. Run its evaluate command again to finish it."
             )
         return rows
+
+    def answers(self) -> list[AnswerRow]:
+        return read_rows(self._answers, AnswerRow)
+
+    def edits(self) -> list[EditRow]:
+        return read_rows(self._edits, EditRow)
+
+    def cases(self) -> list[Case]:
+        """Empty for a run that was written without them."""
+        return read_rows(self._cases, Case)
+
+    def media(self, case_id: str, side: str) -> Path | None:
+        """A small copy of the case's `edit`, or of its `source` aligned to that, if the run has one."""
+        path = self._media_path(case_id, side)
+        return path if path.parent == self._media and path.is_file() else None
+
+    def _media_path(self, case_id: str, side: str) -> Path:
+        return self._media / f"{case_id}.{side}.mp4"

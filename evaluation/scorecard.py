@@ -1,14 +1,18 @@
 """One case on its way through a run: what is still to be scored, and the rows so far."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ..core.layouts import Entry
 from ..core.records import Question
-from .checklist import Answer
-from .grading import grade, question_row
+from ..core.taxonomy import slug
+from .checklists import Verdict
+from .grading import grade, question_row, questions_of
 from .metrics import Metric, Score
 from .rows import AnswerRow, EditRow, ScoreRow, Status
+
+_UNFINISHED = "the run has not come to it yet"
 
 
 @dataclass
@@ -23,7 +27,11 @@ class Scorecard:
     key: str = ""
     scores: dict[str, ScoreRow] = field(default_factory=dict)
     marks: dict[int, ScoreRow] = field(default_factory=dict)
-    answers: dict[int, AnswerRow] = field(default_factory=dict)
+    answers: dict[int, list[AnswerRow]] = field(default_factory=dict)
+
+    @property
+    def asked(self) -> list[Question]:
+        return [question for _, question in self.questions]
 
     @property
     def open_metrics(self) -> list[Metric]:
@@ -35,27 +43,33 @@ class Scorecard:
 
     @property
     def rows(self) -> list[ScoreRow]:
-        scored = [self.scores[metric.name] for metric in self.metrics if metric.name in self.scores]
-        return scored + [self.marks[position] for position in sorted(self.marks)]
+        """What is still open counts as failed, so that a run which stops early is incomplete."""
+        scored = [
+            self.scores.get(it.name) or self._row(it, "failed", None, _UNFINISHED) for it in self.metrics
+        ]
+        return scored + [
+            self.marks.get(position) or question_row(self.entry.case, *asked, "failed", None, _UNFINISHED)
+            for position, asked in enumerate(self.questions)
+        ]
+
+    @property
+    def answer_rows(self) -> list[AnswerRow]:
+        return [row for position in range(len(self.questions)) for row in self.answers.get(position, [])]
 
     def score(self, metric: Metric, score: Score) -> None:
-        self._set(metric, "scored", score.value, score.detail)
+        self.scores[metric.name] = self._row(metric, "scored", score.value, score.detail)
 
     def leave_unscored(self, metric: Metric, status: Status, detail: str) -> None:
-        self._set(metric, status, None, detail)
+        self.scores[metric.name] = self._row(metric, status, None, detail)
 
-    def answer(self, position: int, judge: str, answer: Answer) -> None:
+    def answer(self, position: int, verdict: Verdict) -> None:
         case, (group, question) = self.entry.case, self.questions[position]
+        self.answers[position] = [
+            AnswerRow(case_id=case.id, group=group, question_id=question.id, **asdict(vote))
+            for vote in verdict.votes
+        ]
         self.marks[position] = question_row(
-            case, group, question, "scored", grade(question, answer.answer), None
-        )
-        self.answers[position] = AnswerRow(
-            case_id=case.id,
-            group=group,
-            question_id=question.id,
-            judge=judge,
-            answer=answer.answer,
-            reasoning=answer.reasoning,
+            case, group, question, "scored", grade(question, verdict.answer), None
         )
 
     def leave_unanswered(self, position: int, status: Status, detail: str) -> None:
@@ -68,8 +82,28 @@ class Scorecard:
         for position in self.open_questions:
             self.leave_unanswered(position, status, detail)
 
-    def _set(self, metric: Metric, status: Status, value: float | None, detail: str | None) -> None:
+    def _row(self, metric: Metric, status: Status, value: float | None, detail: str | None) -> ScoreRow:
         case = self.entry.case
-        self.scores[metric.name] = ScoreRow(
+        return ScoreRow(
             case_id=case.id, split=case.split, metric=metric.name, status=status, value=value, detail=detail
         )
+
+
+def blank_card(entry: Entry, edit: Path | None, metrics: Sequence[Metric], asked: Sequence[str]) -> Scorecard:
+    """`asked` names the checklist metrics whose questions are to be put."""
+    case = entry.case
+    questions = [
+        (group, question) for group, question in questions_of(case) if slug(question.metric) in asked
+    ]
+    facts = EditRow(case_id=case.id, split=case.split, file=edit.name if edit else None)
+    card = Scorecard(entry, edit, list(metrics), questions, facts)
+    for metric in metrics:
+        if reason := metric.skips(entry):
+            card.leave_unscored(metric, "not_applicable", reason)
+    return card
+
+
+def problems(cards: Sequence[Scorecard], status: Status) -> list[str]:
+    """The first reason of each case that has a row with this status."""
+    reasons = ([row.detail for row in card.rows if row.status == status] for card in cards)
+    return [f"{card.entry.case.id}: {it[0]}" for card, it in zip(cards, reasons, strict=True) if it]

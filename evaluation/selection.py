@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from ..core.errors import InputError, suggest
 from ..core.layouts import Dataset, Entry
 from ..core.taxonomy import CHECKLIST_METRICS, slug
-from .metrics import METRICS
 from .profiles import Profile
 from .protocols import SLOTS
 
 
 def choose_metrics(dataset: Dataset, profile: Profile, asked: str | Sequence[str] | None) -> list[str]:
     """All that the dataset's layout supports, or the named ones. A protocol's name stands for all of its."""
-    offered = [] if dataset.layout == "coinve" else [metric.name for metric in METRICS[profile.name]]
+    supported = {
+        "ivebench": dataset.layout != "coinve",
+        "regions": any(mask for entry in dataset.entries for mask in entry.regions),
+    }
+    offered = [metric.name for metric in profile.metrics if supported[SLOTS[metric.name].protocol]]
     if any(group.questions for entry in dataset.entries for group in entry.case.checklist):
         offered += CHECKLIST_METRICS
     if not offered:
@@ -46,6 +49,8 @@ def first_cases(dataset: Dataset, limit: int | None) -> list[Entry]:
 def _not_offered(name: str, offered: list[str], profile: Profile) -> str:
     if stand_in := next((it for it in offered if SLOTS[it].replaces == name), None):
         return f"The {profile.name} profile has no {name}. Its stand-in is {stand_in}."
+    if name in SLOTS and (published := SLOTS[name].replaces) in offered:
+        return f"The {profile.name} profile has no {name}, which is a stand-in for its {published}."
     if name in SLOTS or name in {slot.protocol for slot in SLOTS.values()}:
         return f"This dataset can't be scored on {name}. Choose from: {', '.join(offered)}."
     return f"Unknown metric '{name}'. {suggest(name, offered)}"

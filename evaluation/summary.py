@@ -2,63 +2,93 @@
 
 import os
 import platform
-import sys
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from ..core.cache import Cache, fingerprint
-from ..core.executor import available_cores
-from ..core.layouts import Dataset
-from ..core.models.runtime import best_device
-from .aggregation import Result
+from ..core.cache import Cache
+from ..core.devices import available_cores, query_gpus
+from ..core.layouts import Dataset, Entry, dataset_fingerprint
+from .aggregation import aggregate, split_off_regions
+from .alignment import Alignment
+from .breakdown import GROUPINGS, break_down
+from .checklists import agreement
 from .pipeline import Evaluation
 from .profiles import Profile
-from .rows import EditRow
+from .rows import EditRow, ScoreRow
+from .weights import Weights
 
 _LIBRARIES = ("ivekit", "torch", "transformers", "av", "numpy")
 
 
-def summarize(
+@dataclass(frozen=True)
+class Editor:
+    """Whose edits a run scores. `baseline` is set if they are one of ours."""
+
+    name: str
+    folder: Path | None = None
+    baseline: str | None = None
+
+
+def provenance(
     evaluation: Evaluation,
-    results: Sequence[Result],
     dataset: Dataset,
-    edited: Path,
+    editor: Editor,
     run: Path,
     profile: Profile,
+    weights: Weights,
     cache: Cache,
 ) -> dict[str, Any]:
-    """`dataset` holds every case of the chosen splits, whether or not the run was limited to fewer."""
-    entries = [card.entry for card in evaluation.cards]
-    videos = [cache.content_hash(entry.video) if entry.video.exists() else None for entry in entries]
+    """The part that is known before any scoring. `dataset` holds every case of the chosen splits."""
+    examiner, gpus = evaluation.examiner, [name for (name,) in query_gpus("gpu", "name")]
+    models = dict(evaluation.models)
+    for judge in examiner.identity["judges"] if examiner else ():
+        if judge not in models.values():
+            count = sum(name.startswith("judge") for name in models)
+            models[f"judge_{count + 1}" if count else "judge"] = judge
     return {
         "created": f"{datetime.now(UTC):%FT%TZ}",
-        "editor": edited.resolve().name,
-        "edited": _relative(edited, run),
-        "dataset": {
-            "name": dataset.root.resolve().name,
-            "path": _relative(dataset.root, run),
-            "layout": dataset.layout,
-            "cases": len(entries),
-            "fingerprint": fingerprint([entry.case for entry in entries], videos),
-        },
+        "editor": editor.name,
+        "edited": editor.folder and _relative(editor.folder, run),
+        "baseline": editor.baseline,
+        "dataset": _dataset(dataset, [card.entry for card in evaluation.cards], run, cache),
         "profile": profile.name,
-        "results": [asdict(result) for result in results],
-        "edits": compare_shapes([card.facts for card in evaluation.cards]),
-        "models": evaluation.models,
+        "weights": dict(weights),
+        "alignment": asdict(evaluation.alignment),
+        "repeats": examiner.identity["repeats"] if examiner else None,
+        "models": models,
         "metrics": {metric.name: evaluation.describe(metric) for metric in evaluation.metrics},
-        "departures": _departures(evaluation, len(dataset.entries)),
+        "departures": _departures(evaluation, len(dataset.entries), weights),
         "versions": {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
         "hardware": {
             "system": platform.system(),
             "machine": platform.machine(),
             "cores": available_cores(),
-            # Asking would cost a run that was served from the cache several seconds.
-            "device": best_device() if "torch" in sys.modules else None,
+            "device": "cuda" if gpus else None if platform.system() == "Darwin" else "cpu",
+            "gpus": gpus,
+        },
+    }
+
+
+def findings(evaluation: Evaluation, rows: Sequence[ScoreRow], weights: Weights) -> dict[str, Any]:
+    """The part that follows from the rows."""
+    cases = [card.entry.case for card in evaluation.cards]
+    results, regions = split_off_regions(aggregate(rows, weights))
+    agreed = agreement(row for card in evaluation.cards for row in card.answer_rows)
+    breakdowns = {by: break_down(rows, cases, by, weights) for by in GROUPINGS}
+    return {
+        "results": [*map(asdict, results)],
+        "regions": [*map(asdict, regions)],
+        "agreement": agreed and asdict(agreed),
+        "edits": compare_shapes([card.facts for card in evaluation.cards]),
+        "breakdowns": {
+            by: {label: [*map(asdict, results)] for label, results in groups.items()}
+            for by, groups in breakdowns.items()
+            if len(groups) > 1
         },
     }
 
@@ -77,22 +107,39 @@ def compare_shapes(rows: Sequence[EditRow]) -> dict[str, Any]:
     }
 
 
-def _departures(evaluation: Evaluation, available: int) -> list[str]:
+def _dataset(dataset: Dataset, entries: Sequence[Entry], run: Path, cache: Cache) -> dict[str, Any]:
+    origin, splits = dataset.origin, dict.fromkeys(entry.case.split for entry in entries)
+    return {
+        "name": dataset.name,
+        "path": None if origin else _relative(dataset.root, run),
+        "repo": origin and origin.repo,
+        "commit": origin and origin.commit,
+        "benchmark": dataset.benchmark,
+        "version": dataset.manifest.version,
+        "layout": dataset.layout,
+        "cases": len(entries),
+        "fingerprint": dataset_fingerprint(entries, cache),
+        "splits": {
+            split: dataset_fingerprint([it for it in entries if it.case.split == split], cache)
+            for split in splits
+        },
+    }
+
+
+def _departures(evaluation: Evaluation, available: int, weights: Weights) -> list[str]:
     departures = []
     if len(evaluation.cards) < available:
         departures.append(f"Only {len(evaluation.cards)} of the {available} cases were scored.")
-    if any(metric.reads_source for metric in evaluation.metrics):
-        departures.append("Sources are cropped and sampled as published, but not resized with Lanczos.")
-    if any(metric.method != "as published" for metric in evaluation.metrics):
-        departures.append("Small stand-ins replace the published networks; each metric names its own.")
-    if judge := evaluation.models.get("judge"):
-        departures.append(f"The judge is {judge['model']}, asked in ivekit's own words.")
-        if not judge["capable"]:
-            departures.append(
-                "That judge is small, so ratings and preservation scores come from the probabilities of its "
-                "answers about each video alone. It is weak on Dual-TF, and never answers 'A and B'."
-            )
-    return departures
+    if evaluation.alignment.size != Alignment.size:
+        departures.append("Sources are stretched to the edit's size, not cropped.")
+    if evaluation.alignment.time != Alignment.time:
+        departures.append("Sources keep their first frames, not evenly spaced ones.")
+    if weights:
+        departures.append(
+            f"The weights differ: {', '.join(f'{name} {it:g}' for name, it in weights.items())}."
+        )
+    departures += [sentence for metric in evaluation.metrics for sentence in metric.departures()]
+    return list(dict.fromkeys(departures + (evaluation.examiner.departures if evaluation.examiner else [])))
 
 
 def _relative(path: Path, run: Path) -> str:

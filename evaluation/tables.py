@@ -22,12 +22,8 @@ def shown(value: float | None, protocol: Protocol) -> str:
     return "-" if value is None else f"{value:.1f}" if protocol == "coinve" else f"{value:.3f}"
 
 
-def _headline(scores: Scores) -> float | None:
-    return scores.case_all_correct if scores.total is None else scores.total
-
-
 def table_lines(protocol: Protocol, columns: Sequence[Scores]) -> list[Line]:
-    """The headline, then each dimension above its metrics."""
+    """The headlines, then each dimension above its metrics."""
     top = PERCENT if protocol == "coinve" else 1
 
     def line(
@@ -36,11 +32,15 @@ def table_lines(protocol: Protocol, columns: Sequence[Scores]) -> list[Line]:
         shares = [0 if it is None else SLOTS[name].share(it) if name in SLOTS else it / top for it in values]
         return Line(name, level, [shown(value, protocol) for value in values], shares)
 
-    total = "total (partial)" if any(scores.partial for scores in columns) else "total"
-    lines = [
-        line("case_all_correct" if protocol == "coinve" else total, "headline", [*map(_headline, columns)])
-    ]
     metrics = [name for name in SLOTS if any(name in scores.metrics for scores in columns)]
+    if protocol == "regions":
+        return [line(name, "metric", [scores.metrics.get(name) for scores in columns]) for name in metrics]
+    if protocol == "coinve":
+        names = ("case_all_correct", "instruction_all_correct")
+        lines = [line(name, "headline", [getattr(scores, name) for scores in columns]) for name in names]
+    else:
+        total = "total (partial)" if any(scores.partial for scores in columns) else "total"
+        lines = [line(total, "headline", [scores.total for scores in columns])]
     for dimension in dict.fromkeys(SLOTS[name].dimension for name in metrics):
         lines.append(line(dimension, "dimension", [scores.dimensions.get(dimension) for scores in columns]))
         for name in (name for name in metrics if SLOTS[name].dimension == dimension):
@@ -54,7 +54,7 @@ def remarks(result: Result) -> list[str]:
     if coverage.missing or coverage.invalid:
         notes.append(
             f"Cases with something missing: {coverage.missing}; invalid: {coverage.invalid}. "
-            "Strict gives those the lowest score, and reference leaves them out."
+            "Strict gives those the worst score, and reference leaves them out."
         )
     if coverage.failed:
         notes.append(f"Incomplete: scoring failed for {coverage.failed} of {coverage.cases} cases.")

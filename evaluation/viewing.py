@@ -1,146 +1,146 @@
-"""One pass over an edit and one over its source, which feed every metric. This runs in workers."""
+"""The one pass over a video, which feeds every meter. Decoding runs ahead in a thread of its own."""
 
-from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ..core.errors import IvekitError, UnreadableVideo
-from ..core.media import Frame, Size, VideoInfo, VideoReader, count_frames, fit_within, spread
+from ..core.errors import UnreadableVideo
+from ..core.media import Size, VideoReader, count_frames
 from ..core.media.discovery import frame_files
-from ..core.records import Box
-from .alignment import center_crop, matching_frames
+from ..core.prefetch import prefetched
+from ..core.worker import computing
+from .alignment import Alignment, Fit
+from .probes import Meter, Picture, Probe, Sampling, Stream, View, own_error  # noqa: F401
 from .rows import Shape
 
 MIN_FRAMES = 8
 _MOST_BELIEVED_FRAMES = 1_000_000
-
-
-class InvalidEdit(IvekitError):
-    """The edit can't be scored, through no fault of ours."""
+_FRAMES_AHEAD = 4
 
 
 @dataclass(frozen=True)
-class Picture:
-    """A frame at the edit's size and shape."""
+class Target:
+    """The edit that a source is aligned to."""
 
-    frame: Frame
-    size: Size
-    crop: Box | None
+    edit: Shape
+    alignment: Alignment
 
-    def rgb(self, longest_side: int | None = None) -> np.ndarray:
-        return self.frame.rgb(fit_within(self.size, longest_side or max(self.size)), self.crop)
-
-    def gray(self, longest_side: int) -> np.ndarray:
-        return self.frame.gray(fit_within(self.size, longest_side), self.crop)
+    def fit(self, source: Size) -> Fit:
+        return self.alignment.fit(source, (self.edit.width, self.edit.height))
 
 
-class Meter(ABC):
-    """Sees every frame in turn, and holds on to only a few."""
+def view(
+    path: Path,
+    probes: Collection[Probe[Any]],
+    target: Target | None = None,
+    check: Callable[[Shape], None] = lambda _: None,
+) -> View:
+    """Meters are told the number of frames, so a header that lacks it or lies costs a second decode.
 
-    @abstractmethod
-    def feed(self, picture: Picture) -> None: ...
-
-    @abstractmethod
-    def reading(self) -> Any: ...
-
-
-@dataclass(frozen=True)
-class Sampling:
-    count: int
-    longest_side: int
-
-
-@dataclass(frozen=True)
-class Needs:
-    meters: frozenset[type[Meter]]
-    samplings: frozenset[Sampling]
-
-
-@dataclass(frozen=True)
-class View:
-    """`shape` is the video's own. Readings and samples are taken after alignment."""
-
-    shape: Shape
-    crop: Box | None
-    readings: dict[type[Meter], Any]
-    samples: dict[Sampling, list[np.ndarray]]
-
-
-@dataclass(frozen=True)
-class Pair:
-    edit: View
-    source: View
-
-
-@dataclass(frozen=True)
-class ViewTask:
-    case_id: str
-    edit: Path
-    source: Path
-    of_edit: Needs
-    of_source: Needs
-
-
-def view_pair(task: ViewTask) -> Pair:
-    """Raises `InvalidEdit` for a bad edit, and `UnreadableVideo` for a bad source."""
-    try:
-        edit = _view(task.edit, task.of_edit, None)
-    except UnreadableVideo as error:
-        raise InvalidEdit(f"the edit can't be read: {error}") from None
-    try:
-        source = _view(task.source, task.of_source, edit.shape)
-    except UnreadableVideo as error:
-        raise UnreadableVideo(f"the source {task.source.name} can't be read: {error}") from None
-    if edit.shape.frames < (needed := min(MIN_FRAMES, source.shape.frames)):
-        raise InvalidEdit(f"the edit is cut to {edit.shape.frames} of the {needed} frames it needs at least")
-    return Pair(edit, source)
+    `check` may turn the video down before any meter sees it.
+    """
+    frames = None
+    for _ in range(2):
+        with VideoReader(path) as reader:
+            check(shape := shape_of(reader, frames or expected_frames(reader)))
+            outcome = _Pass(reader, shape, probes, target).run()
+        if isinstance(outcome, View):
+            return outcome
+        frames = outcome
+    raise UnreadableVideo("it changed while it was being read")
 
 
 def expected_frames(reader: VideoReader) -> int:
     claimed = len(frame_files(reader.path)) if reader.path.is_dir() else reader.info.claimed_frames
-    return claimed if claimed and claimed <= _MOST_BELIEVED_FRAMES else count_frames(reader.path)
+    return (
+        claimed if claimed and MIN_FRAMES <= claimed <= _MOST_BELIEVED_FRAMES else count_frames(reader.path)
+    )
 
 
-def _view(path: Path, needs: Needs, align_to: Shape | None) -> View:
-    """Sampling needs the number of frames, so a header that lacks it or lies costs a second decode."""
-    with VideoReader(path) as reader:
-        expected = expected_frames(reader)
-        view = _Pass(needs, expected, align_to).run(reader)
-    if view.shape.frames == expected:
-        return view
-    with VideoReader(path) as reader:
-        return _Pass(needs, view.shape.frames, align_to).run(reader)
+def shape_of(reader: VideoReader, frames: int) -> Shape:
+    width, height = reader.info.size
+    return Shape(width=width, height=height, frames=frames, fps=round(float(reader.info.fps), 3))
 
 
 class _Pass:
-    def __init__(self, needs: Needs, frames: int, align_to: Shape | None) -> None:
-        kept = matching_frames(frames, align_to.frames if align_to else frames)
-        self._kept = set(kept)
-        self._picks = {it: {kept[at] for at in spread(0, len(kept), it.count)} for it in needs.samplings}
-        self._meters = {kind: kind() for kind in needs.meters}
-        self._size = align_to and (align_to.width, align_to.height)
+    def __init__(
+        self, reader: VideoReader, shape: Shape, probes: Collection[Probe[Any]], target: Target | None
+    ) -> None:
+        self._reader, self._probes = reader, probes
+        self._shape = shape
+        target = target or Target(self._shape, Alignment())
+        self._fit = target.fit(reader.info.size)
+        kept = target.alignment.frames(shape.frames, target.edit.frames)
+        self._positions = {index: position for position, index in enumerate(kept)}
+        self._stream = Stream(len(kept), self._fit.size, target.edit.fps * len(kept) / target.edit.frames)
+        self._decoded = 0
 
-    def run(self, reader: VideoReader) -> View:
-        info = reader.info
-        crop = center_crop(info, self._size) if self._size else None
-        samples: dict[Sampling, list[np.ndarray]] = {sampling: [] for sampling in self._picks}
-        frames = 0
-        for frame in reader:
-            frames += 1
-            if frame.index not in self._kept:
+    def run(self) -> View | int:
+        """The view, or the true number of frames if that is not the expected one."""
+        meters: list[_Guarded] = []
+        try:
+            meters += (_Guarded(probe, self._stream) for probe in self._probes)
+            with closing(prefetched(self._pictures(meters), _FRAMES_AHEAD)) as pictures:
+                for picture, takers in pictures:
+                    for meter in takers:
+                        meter.feed(picture)
+            if self._decoded != self._shape.frames:
+                return self._decoded
+            return View(
+                self._shape, {probe: it.reading() for probe, it in zip(self._probes, meters, strict=True)}
+            )
+        finally:
+            for meter in meters:
+                meter.abandon()
+
+    def _pictures(self, meters: list["_Guarded"]) -> Iterator[tuple[Picture, list["_Guarded"]]]:
+        for frame in self._reader:
+            self._decoded += 1
+            if (position := self._positions.get(frame.index)) is None:
                 continue
-            picture = Picture(frame, self._size or info.size, crop)
-            for meter in self._meters.values():
-                meter.feed(picture)
-            for sampling, picks in self._picks.items():
-                if frame.index in picks:
-                    samples[sampling].append(picture.rgb(sampling.longest_side))
-        readings = {kind: meter.reading() for kind, meter in self._meters.items()}
-        return View(_shape(info, frames), crop, readings, samples)
+            picture = Picture(position, frame, self._fit)
+            takers = [meter for meter in meters if meter.wants(position)]
+            if any(meter.reads_rgb for meter in takers):
+                picture.rgb()  # Here, so that conversion overlaps with the meters too.
+            yield picture, takers
 
 
-def _shape(info: VideoInfo, frames: int) -> Shape:
-    return Shape(width=info.size[0], height=info.size[1], frames=frames, fps=round(float(info.fps), 3))
+class _Guarded:
+    """A meter whose error, such as running out of memory, leaves the others running."""
+
+    def __init__(self, probe: Probe[Any], stream: Stream) -> None:
+        self._meter: Meter[Any] | None = None
+        self._outcome: Any = None
+        with self._guard():
+            self._meter = probe.meter(stream)
+        self.reads_rgb = bool(self._meter and self._meter.reads_rgb)
+
+    def wants(self, position: int) -> bool:
+        return bool((meter := self._meter) and meter.wants(position))
+
+    def feed(self, picture: Picture) -> None:
+        with self._guard():
+            if self._meter:
+                self._meter.feed(picture)
+
+    def reading(self) -> Any:
+        with self._guard():
+            if self._meter:
+                self._outcome, self._meter = self._meter.reading(), None
+        return self._outcome
+
+    def abandon(self) -> None:
+        meter, self._meter = self._meter, None
+        if meter:
+            meter.abandon()
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
+        try:
+            with computing():
+                yield
+        except Exception as error:
+            self._outcome = own_error(error)
+            self.abandon()

@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from support.browser import browser, page  # noqa: F401
 
 os.environ |= {
     "HF_HUB_DISABLE_TELEMETRY": "1",

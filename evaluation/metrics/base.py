@@ -1,53 +1,16 @@
-"""What a metric is, and the models that metrics share."""
+"""What a metric is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
-from ...core.cache import Cache
-from ...core.models.detector import Detector
-from ...core.models.siglip import Siglip
+from ...core.layouts import Entry
 from ...core.records import Case
-from ..judge import Judge
+from ..probes import Pair, Probe
 from ..protocols import exemption
-from ..viewing import Meter, Pair, Sampling
-from .dino import Dino
+from .tools import ToolName, Tools
 
-ToolName = Literal["dino", "siglip", "detector", "judge"]
-
-NETWORK_FRAMES = Sampling(count=6, longest_side=448)
-
-
-class Tools:
-    """Each model is looked for when first named, so a run needs only those that its cases use."""
-
-    def __init__(self, cache: Cache, open_judge: Callable[[], Judge]) -> None:
-        self._cache = cache
-        self._open_judge = open_judge
-
-    @cached_property
-    def dino(self) -> Dino:
-        return Dino(self._cache)
-
-    @cached_property
-    def siglip(self) -> Siglip:
-        return Siglip(self._cache)
-
-    @cached_property
-    def detector(self) -> Detector:
-        return Detector(self._cache)
-
-    @cached_property
-    def judge(self) -> Judge:
-        return self._open_judge()
-
-    def identity(self, name: ToolName) -> dict[str, Any]:
-        if name == "judge":
-            return self.judge.identity
-        weights = getattr(self, name).weights
-        return {"model": weights.name, "revision": weights.revision}
+AS_PUBLISHED = "as published"
 
 
 @dataclass(frozen=True)
@@ -57,29 +20,48 @@ class Score:
 
 
 class Metric(ABC):
-    """Says what it needs from the pass over the videos, and turns that into a number.
+    """Names the probes that it needs from the pass over the videos, and turns their readings into a number.
 
+    One that uses the judge is scored in the main process, and any other in a worker, to which it is pickled.
     Scores are cached, so raise `version` with any change to how one is computed.
     """
 
     name: ClassVar[str]
-    method: ClassVar[str]
+    method: ClassVar[str] = AS_PUBLISHED
     version: ClassVar[int] = 1
     uses: ClassVar[tuple[ToolName, ...]] = ()
-    meter: ClassVar[type[Meter] | None] = None
     reads_source: ClassVar[bool] = False
+    reads_masks: ClassVar[bool] = False
 
     def __init__(self, tools: Tools) -> None:
         self.tools = tools
 
     @property
-    def sampling(self) -> Sampling | None:
-        return NETWORK_FRAMES if self.uses else None
+    def judged(self) -> bool:
+        return "judge" in self.uses
 
-    def skips(self, case: Case) -> str | None:
+    def models(self) -> dict[str, dict[str, Any]]:
+        """The identity of each model, by a short name. Finds or downloads them, and loads none."""
+        return {name: self.tools.identity(name) for name in self.uses}
+
+    def settings(self) -> dict[str, Any]:
+        """What else decides the score, such as sampling and prompt hashes. It is recorded with the run."""
+        return {}
+
+    def departures(self) -> list[str]:
+        """A sentence for each way in which this metric leaves the published protocol."""
+        if self.method == AS_PUBLISHED:
+            return []
+        return ["Small stand-ins replace the published networks; each metric names its own."]
+
+    def skips(self, entry: Entry) -> str | None:
         """Why the metric doesn't apply to a case, or None if it does."""
-        return exemption(self.name, case.instructions)
+        return exemption(self.name, entry.case.instructions)
+
+    @abstractmethod
+    def probes(self, case: Case) -> tuple[Probe[Any], ...]:
+        """Read from the edit, and from the source and the masks too if the metric reads those."""
 
     @abstractmethod
     def score(self, case: Case, pair: Pair) -> Score:
-        """Never below the metric's floor, or withholding an edit could pay. May raise `RequestFailed`."""
+        """May raise `RequestFailed`."""

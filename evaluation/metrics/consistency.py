@@ -3,8 +3,9 @@
 import numpy as np
 
 from ...core.records import Case
-from ..viewing import Pair
-from .base import NETWORK_FRAMES, Metric, Score
+from ..probes import Pair
+from .base import Score
+from .sampled import SampledMetric
 
 
 def consistency(embeddings: np.ndarray) -> float:
@@ -15,19 +16,19 @@ def consistency(embeddings: np.ndarray) -> float:
     return float(np.clip([to_previous, embeddings[1:] @ embeddings[0]], 0, 1).mean())
 
 
-class SubjectConsistency(Metric):
+class SubjectConsistency(SampledMetric):
     name = "subject_consistency"
     method = "DINOv2-small on sampled frames, in place of DINO ViT-S/16 on all"
     uses = ("dino",)
 
     def score(self, case: Case, pair: Pair) -> Score:
-        return Score(consistency(self.tools.dino.embed_images(pair.edit.samples[NETWORK_FRAMES])))
+        return Score(consistency(self.tools.dino.embed_images(pair.edit[self.sampling])))
 
 
-class BackgroundConsistency(Metric):
+class BackgroundConsistency(SampledMetric):
     name = "background_consistency"
     method = "SigLIP on sampled frames, in place of CLIP on all"
     uses = ("siglip",)
 
     def score(self, case: Case, pair: Pair) -> Score:
-        return Score(consistency(self.tools.siglip.embed_images(pair.edit.samples[NETWORK_FRAMES])))
+        return Score(consistency(self.tools.siglip.embed_images(pair.edit[self.sampling])))

@@ -9,8 +9,8 @@ from ...core.cache import Cache, fingerprint
 from ...core.media.frame import resize
 from ...core.models.runtime import IMAGENET_MEAN, IMAGENET_STD, load_network, to_batch
 from ...core.models.weights import require_weights
-from ..profiles import DINO
 
+NAME = "facebook/dinov2-small"
 _INPUT_SIZE = (224, 224)
 
 
@@ -18,7 +18,7 @@ class Dino:
     """Results are cached by content, and the network loads only on a miss."""
 
     def __init__(self, cache: Cache) -> None:
-        self.weights = require_weights(DINO)
+        self.weights = require_weights(NAME)
         self._cache = cache
 
     def embed_images(self, images: Sequence[np.ndarray]) -> np.ndarray:

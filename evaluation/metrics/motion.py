@@ -6,27 +6,27 @@ import cv2
 import numpy as np
 
 from ...core.records import Case
-from ..viewing import Meter, Pair, Picture
+from ..probes import Meter, Pair, Picture, Probe, Stream
 from .base import Metric, Score
+from .tracks import Tracks, track_similarity
 
 _GRID = 10
 _TRACKING_SIDE = 384
 _WINDOW = (21, 21)
 _MAX_ROUND_TRIP_PIXELS = 3
-_MIN_LENGTH = 5
-_MIN_SIMILARITY = 0.3
-_POSITION_WEIGHT, _VELOCITY_WEIGHT = 0.7, 0.3
 
 
 @dataclass(frozen=True)
-class Tracks:
-    """`points` is frames × tracks × (x, y), and `visible` is frames × tracks."""
+class GridTracks(Probe[dict[str, np.ndarray]]):
+    """Reads the fields of `Tracks`."""
 
-    points: np.ndarray
-    visible: np.ndarray
+    cached = True
+
+    def meter(self, stream: Stream) -> "_GridTracker":
+        return _GridTracker()
 
 
-class GridTracker(Meter):
+class _GridTracker(Meter[dict[str, np.ndarray]]):
     """Follows a grid from the first frame with Lucas–Kanade. A point that is lost stays lost."""
 
     def __init__(self) -> None:
@@ -52,8 +52,8 @@ class GridTracker(Meter):
         self._points.append(points)
         self._visible.append(visible)
 
-    def reading(self) -> Tracks:
-        return Tracks(np.array(self._points), np.array(self._visible))
+    def reading(self) -> dict[str, np.ndarray]:
+        return {"points": np.array(self._points), "visible": np.array(self._visible)}
 
 
 def _follow(before: np.ndarray, after: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -61,50 +61,13 @@ def _follow(before: np.ndarray, after: np.ndarray, points: np.ndarray) -> np.nda
     return cv2.calcOpticalFlowPyrLK(before, after, points, points.copy(), winSize=_WINDOW)[0]
 
 
-def track_similarity(source: Tracks, edit: Tracks) -> float:
-    """IVEBench's score: the mean similarity of the tracks that an optimal matching pairs well."""
-    from scipy.optimize import linear_sum_assignment  # Slow to import, and a cached run needn't.
-
-    length = min(len(source.points), len(edit.points))
-    if length < _MIN_LENGTH:
-        return 0.0
-    originals, edited = _resampled(source, length), _resampled(edit, length)
-    if not len(originals) or not len(edited):
-        return 0.0
-    similarities = np.array([_similarities(track, edited) for track in originals])
-    matches = similarities[linear_sum_assignment(similarities, maximize=True)]
-    good = matches[matches > _MIN_SIMILARITY]
-    return float(good.mean()) if good.size else 0.0
-
-
-def _resampled(tracks: Tracks, length: int) -> np.ndarray:
-    """Tracks × `length` positions, as complex numbers, through each track's visible points."""
-    positions = tracks.points.astype(float) @ np.array([1, 1j])
-    seen = [track[visible] for track, visible in zip(positions.T, tracks.visible.T, strict=True)]
-    times = np.linspace(0, 1, length)
-    return np.array(
-        [np.interp(times, np.linspace(0, 1, len(track)), track) for track in seen if len(track) > 1]
-    )
-
-
-def _similarities(track: np.ndarray, others: np.ndarray) -> np.ndarray:
-    scale = (_extent(track) + _extent(others))[:, None] / 2
-    scale[scale < 1e-6] = 1
-    apart = others - track
-    drift = np.abs(np.diff(apart))
-    drift = np.hstack([drift[:, :1], drift])
-    return (_POSITION_WEIGHT / (1 + np.abs(apart) / scale) + _VELOCITY_WEIGHT / (1 + drift / scale)).mean(1)
-
-
-def _extent(tracks: np.ndarray) -> np.ndarray:
-    return np.hypot(np.ptp(np.real(tracks), axis=-1), np.ptp(np.imag(tracks), axis=-1))
-
-
 class MotionFidelity(Metric):
     name = "motion_fidelity"
     method = "the published matching on Lucas–Kanade tracks, in place of CoTracker3's"
-    meter = GridTracker
     reads_source = True
 
+    def probes(self, case: Case) -> tuple[GridTracks]:
+        return (GridTracks(),)
+
     def score(self, case: Case, pair: Pair) -> Score:
-        return Score(track_similarity(pair.source.readings[GridTracker], pair.edit.readings[GridTracker]))
+        return Score(track_similarity(Tracks(**pair.source[GridTracks()]), Tracks(**pair.edit[GridTracks()])))

@@ -5,14 +5,15 @@ from statistics import fmean
 import cv2
 import numpy as np
 
+from ...core.media.frame import resize
 from ...core.records import Case
-from ..viewing import Meter, Pair, Picture
+from ..probes import Meter, Pair, Picture, Watch
 from .base import Metric, Score
 
 _FLOW_SIZE = (256, 256)
 
 
-class _Errors(Meter):
+class _Errors(Meter[float]):
     """Reads 1 when the pairs of images that it compared were all equal, and 0 for black against white."""
 
     def __init__(self) -> None:
@@ -42,7 +43,7 @@ class InterpolationErrors(_Errors):
         self._grid = np.dstack(np.meshgrid(*map(np.arange, _FLOW_SIZE))).astype(np.float32)
 
     def feed(self, picture: Picture) -> None:
-        self._recent.append(picture.frame.rgb(_FLOW_SIZE, picture.crop))
+        self._recent.append(resize(picture.rgb(), _FLOW_SIZE))
         if len(self._recent) == 3:
             before, middle, after = self._recent
             self.compare(middle, self._between(before, after))
@@ -62,17 +63,20 @@ class InterpolationErrors(_Errors):
 
 class TemporalFlickering(Metric):
     name = "temporal_flickering"
-    method = "as published"
-    meter = FrameDifferences
+
+    def probes(self, case: Case) -> tuple[Watch[float]]:
+        return (Watch(FrameDifferences),)
 
     def score(self, case: Case, pair: Pair) -> Score:
-        return Score(pair.edit.readings[FrameDifferences])
+        return Score(pair.edit[Watch(FrameDifferences)])
 
 
 class MotionSmoothness(Metric):
     name = "motion_smoothness"
     method = "interpolation along optical flow at 256 × 256, in place of AMT-G"
-    meter = InterpolationErrors
+
+    def probes(self, case: Case) -> tuple[Watch[float]]:
+        return (Watch(InterpolationErrors),)
 
     def score(self, case: Case, pair: Pair) -> Score:
-        return Score(pair.edit.readings[InterpolationErrors])
+        return Score(pair.edit[Watch(InterpolationErrors)])

@@ -6,12 +6,14 @@ from threading import Lock
 
 import numpy as np
 
+from ...core.layouts import Entry
 from ...core.models.requests import Image
 from ...core.records import Case, Instruction
 from ...core.things import THINGS, spellings, thing_named
+from ..probes import Pair, Sampling
 from ..protocols import labels_of
-from ..viewing import Pair, Sampling
-from .base import Metric, Score
+from .base import Score
+from .sampled import SampledMetric
 
 _FRAMES = Sampling(count=5, longest_side=640)
 _TOLERANCE = 0.5
@@ -40,7 +42,7 @@ def asked_quantity(instruction: Instruction) -> tuple[str, int] | None:
     return None
 
 
-class QuantityAccuracy(Metric):
+class QuantityAccuracy(SampledMetric):
     name = "quantity_accuracy"
     method = "DETR's count, or the judge's for things that DETR doesn't know, in place of Grounding DINO's"
     uses = ("detector", "judge")
@@ -49,11 +51,13 @@ class QuantityAccuracy(Metric):
     def sampling(self) -> Sampling:
         return _FRAMES
 
-    def skips(self, case: Case) -> str | None:
-        return super().skips(case) or (None if _quantities(case) else "the instruction gives no number")
+    def skips(self, entry: Entry) -> str | None:
+        return super().skips(entry) or (
+            None if _quantities(entry.case) else "the instruction gives no number"
+        )
 
     def score(self, case: Case, pair: Pair) -> Score:
-        frames = pair.edit.samples[_FRAMES]
+        frames = pair.edit[_FRAMES]
         counts = [(thing, asked, self._count(thing, asked, frames)) for thing, asked in _quantities(case)]
         return Score(
             fmean(abs(found - asked) <= _TOLERANCE for _, asked, found in counts),

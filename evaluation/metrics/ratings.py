@@ -6,11 +6,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from ...core.layouts import Entry
 from ...core.models.requests import Image, Request
 from ...core.records import Case
 from ..judge import share_kept, side_by_side
-from ..viewing import Pair, Sampling, View
-from .base import Metric, Score
+from ..probes import Pair, Sampling, View
+from .base import Score
+from .sampled import SampledMetric
 from .semantic import only_removes
 
 
@@ -19,7 +21,7 @@ class Rating(BaseModel):
     rating: Literal[1, 2, 3, 4, 5]
 
 
-class _Rated(Metric):
+class _Rated(SampledMetric):
     """A capable judge gives the rating. For a small one it follows from closed questions on each video."""
 
     uses = ("judge",)
@@ -28,6 +30,12 @@ class _Rated(Metric):
     @property
     def sampling(self) -> Sampling:
         return self.tools.judge.sampling
+
+    def departures(self) -> list[str]:
+        judge = self.tools.judge
+        small = "That judge is small, so a rating compares its beliefs about each video alone."
+        named = f"The ratings' judge is {judge.chat.settings.public_name}, asked in ivekit's own words."
+        return [named] if judge.capable else [named, small]
 
     @abstractmethod
     def questions(self, case: Case) -> list[str]: ...
@@ -54,7 +62,7 @@ class _Rated(Metric):
         return Score(1 + 4 * self.merit(case, before, after), detail)
 
     def _images(self, view: View) -> list[Image]:
-        return [Image(pixels) for pixels in view.samples[self.sampling]]
+        return [Image(pixels) for pixels in view[self.sampling]]
 
     def _closed(self, topic: str, text: str) -> str:
         return self.tools.judge.wording("closed", topic=topic, text=text)
@@ -85,9 +93,11 @@ class ContentFidelity(_Rated):
     name = "content_fidelity"
     method = InstructionSatisfaction.method
 
-    def skips(self, case: Case) -> str | None:
+    def skips(self, entry: Entry) -> str | None:
         return (
-            None if case.source_prompt or self.tools.judge.capable else "a small judge needs a source prompt"
+            None
+            if entry.case.source_prompt or self.tools.judge.capable
+            else "a small judge needs a source prompt"
         )
 
     def questions(self, case: Case) -> list[str]:

@@ -1,17 +1,21 @@
 """The metrics that read SigLIP's view of a whole video."""
 
+from typing import Any
+
 import numpy as np
 
+from ...core.layouts import Entry
 from ...core.records import Case
-from ..viewing import Pair, View
-from .base import NETWORK_FRAMES, Metric, Score
+from ..probes import Pair, View
+from .base import Score
+from .sampled import SampledMetric
 
 
-class _Embedded(Metric):
+class _Embedded(SampledMetric):
     uses = ("siglip",)
 
     def frames(self, view: View) -> np.ndarray:
-        return self.tools.siglip.embed_images(view.samples[NETWORK_FRAMES])
+        return self.tools.siglip.embed_images(view[self.sampling])
 
     def video(self, view: View) -> np.ndarray:
         mean = self.frames(view).mean(axis=0)
@@ -33,8 +37,8 @@ class OverallSemanticConsistency(_Embedded):
     name = "overall_semantic_consistency"
     method = "SigLIP against the target prompt's first 64 tokens, in place of VideoCLIP-XL"
 
-    def skips(self, case: Case) -> str | None:
-        return None if case.target_prompt else "the case has no target prompt"
+    def skips(self, entry: Entry) -> str | None:
+        return None if entry.case.target_prompt else "the case has no target prompt"
 
     def score(self, case: Case, pair: Pair) -> Score:
         return Score(self.match(pair.edit, case.target_prompt or ""))
@@ -42,10 +46,13 @@ class OverallSemanticConsistency(_Embedded):
 
 class PhraseSemanticConsistency(_Embedded):
     name = "phrase_semantic_consistency"
-    method = "SigLIP against the edit prompt, in place of VideoCLIP-XL"
+    method = "SigLIP, in place of VideoCLIP-XL"
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | {"phrase": self.tools.options.phrase}
 
     def score(self, case: Case, pair: Pair) -> Score:
-        match = self.match(pair.edit, case.edit_prompt)
+        match = self.match(pair.edit, phrase_of(case, self.tools.options.phrase))
         return Score(1 - match if only_removes(case) else match)
 
 
@@ -56,6 +63,11 @@ class SemanticFidelity(_Embedded):
 
     def score(self, case: Case, pair: Pair) -> Score:
         return Score(_cosine(self.video(pair.source), self.video(pair.edit)))
+
+
+def phrase_of(case: Case, field: str) -> str:
+    """A case with no target phrase falls back on its edit prompt, so that none is left out."""
+    return getattr(case, field) or case.edit_prompt
 
 
 def only_removes(case: Case) -> bool:

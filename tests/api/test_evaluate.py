@@ -69,15 +69,6 @@ def test_a_run_says_how_it_was_made_and_can_be_moved(evaluate, tmp_path):
     assert not any(str(tmp_path) in path.read_text() for path in moved.iterdir() if path.is_file())
 
 
-def test_the_report_holds_its_pictures_and_keeps_text_as_text(evaluate, server):
-    server.answer = lambda asked: judge_reply(asked, "<script>alert(1)</script>")
-    page = evaluate().report.read_text()
-    assert "<script>" not in page and "&lt;script&gt;alert(1)" in page
-    assert "Drain the &lt;b&gt;colour" in page
-    assert page.count(" src=") == page.count(' src="data:image/jpeg') == 4
-    assert "be set beside published" in page
-
-
 def test_the_checklist_judge_is_told_nothing_that_gives_the_answer_away(evaluate, server):
     evaluate(metrics="coinve", limit=1)
     kinds = ("Single-TF", "AB-MCQ", "Dual-TF", "Score-MCQ")
@@ -106,10 +97,8 @@ def test_bad_edits_get_a_status_and_the_floor(tmp_path):
     statuses = [row["status"] for row in rows(result.run / "scores.jsonl")]
     assert statuses == ["scored", "invalid", "invalid", "missing", "not_applicable"]
     assert (table.strict.total, table.reference.total) == pytest.approx((0.25, 1))
-    assert (result.failures, len(result.warnings)) == ([], 4)
+    assert (result.failures, len(result.warnings)) == ([], 5)
     assert "short_5.mp4" in result.warnings[0]
-    page = result.report.read_text()
-    assert page.index("short_0004") < page.index("short_0001")
 
 
 def test_a_broken_source_is_our_failure_and_not_the_editors(evaluate, tmp_path):

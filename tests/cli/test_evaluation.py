@@ -58,11 +58,11 @@ def test_editors_are_shown_side_by_side(capsys):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("evaluate ivebench edits -o run", "doesn't exist"),
+        ("evaluate nowhere edits -o run", "doesn't exist"),
         ("evaluate data absent -o run", "absent doesn't exist"),
-        ("evaluate data data -o run", "as in short_0001.mp4"),
+        ("evaluate data data -o run", "one level down"),
         ("evaluate data edits -o edits", "is not empty"),
-        ("evaluate data edits -o run --profile official", "Use --profile portable"),
+        ("evaluate data edits -o run --profile offical", "Did you mean 'official'"),
         ("evaluate data edits -o run --split long", "has no split 'long'"),
         ("evaluate data edits -o run --metrics vtss", "Its stand-in is technical_quality"),
         ("evaluate data edits -o run --metrics temporal_flicker", "Did you mean 'temporal_flickering'"),
@@ -84,7 +84,7 @@ def test_problems_in_the_folders_are_found_before_any_work(tmp_path):
     encode(tmp_path / "edits" / "short_0001.mp4", clip())
     assert "holds both" in ivekit("evaluate", "data", "edits", "-o", "run").err
     (tmp_path / "data" / "ivebenchdb_mp4_short" / "short_0002.mp4").unlink()
-    assert "lacks the source video" in ivekit("edit", "data", "-o", "run", "--baseline", "copy").err
+    assert "lacks the video" in ivekit("edit", "data", "-o", "run", "--baseline", "copy").err
     coinve_dataset(tmp_path / "blank", [checklist_case(0, evaluation_groups=[])])
     assert "has no questions" in ivekit("evaluate", "blank", "edits", "-o", "run").err
 

@@ -1,0 +1,3 @@
+from ._compat_coinve import CompatCoinveResult, compat_coinve
+
+__all__ = ["CompatCoinveResult", "compat_coinve"]

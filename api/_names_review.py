@@ -1,0 +1,3 @@
+from ._review import ReviewCounts, ReviewResult, review
+
+__all__ = ["ReviewCounts", "ReviewResult", "review"]

@@ -1,0 +1,3 @@
+"""The commands that set runs side by side."""
+
+COMMANDS = {}

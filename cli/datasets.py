@@ -1,0 +1,3 @@
+"""The commands that import, check and publish datasets."""
+
+COMMANDS = {}

@@ -1,0 +1,28 @@
+"""This machine's cores and GPUs, found without importing torch."""
+
+import os
+import subprocess
+import sys
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def visible_gpus() -> list[str]:
+    """Each as `CUDA_VISIBLE_DEVICES` would name it."""
+    if (chosen := os.environ.get("CUDA_VISIBLE_DEVICES")) is None:
+        return [uuid for (uuid,) in query_gpus("gpu", "uuid")]
+    names = [name.strip() for name in chosen.split(",") if name.strip()]
+    return [] if "-1" in names else names
+
+
+def query_gpus(kind: str, *fields: str) -> list[list[str]]:
+    """The rows of `nvidia-smi --query-<kind>`, or none where that doesn't run."""
+    command = ["nvidia-smi", f"--query-{kind}={','.join(fields)}", "--format=csv,noheader,nounits"]
+    try:
+        output = subprocess.run(command, capture_output=True, text=True, timeout=30, check=True).stdout
+    except (OSError, subprocess.SubprocessError):
+        return []
+    rows = [[cell.strip() for cell in line.split(",")] for line in output.splitlines()]
+    return [row for row in rows if len(row) == len(fields) and all(row)]

@@ -1,0 +1,68 @@
+"""A quick look at an edit beside its source, for the two commonest mistakes. This runs in workers."""
+
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from ..core.errors import UnreadableVideo
+from ..core.media import VideoReader, fit_within
+from ..core.media.frame import resize
+from .alignment import Alignment
+from .probes import Sampling
+from .viewing import Target, view
+
+Likeness = Literal["copy", "side_by_side"]
+
+VERSION = 1
+_SIDE = 96
+_FRAMES = Sampling(count=5, longest_side=_SIDE)
+# Of 255, at any one pixel of a thumbnail: above what re-encoding does, and below a small local edit.
+_COPY_DIFFERENCE = 16
+_HALF_CORRELATION, _HALF_MARGIN = 0.95, 0.15
+
+
+def likeness(videos: tuple[Path, Path, Alignment]) -> Likeness | None:
+    """Goes by the first frames, and decodes further only to confirm a copy. Raises for a bad edit."""
+    edit, source, alignment = videos
+    edited = _first_frame(edit)
+    try:
+        original = _first_frame(source)
+    except UnreadableVideo:
+        return None  # Scoring will report it, as our failure.
+    whole = _thumbnails(edited, original, alignment)
+    if _same(*whole):
+        return "copy" if _same_throughout(edit, source, alignment) else None
+    halves = [half for axis in (0, 1) for half in np.array_split(edited, 2, axis) if half.size]
+    best = max(_correlation(*_thumbnails(half, original, alignment)) for half in halves)
+    return "side_by_side" if best > max(_HALF_CORRELATION, _correlation(*whole) + _HALF_MARGIN) else None
+
+
+def _first_frame(path: Path) -> np.ndarray:
+    with VideoReader(path) as reader:
+        return next(iter(reader)).rgb()
+
+
+def _thumbnails(edited: np.ndarray, original: np.ndarray, alignment: Alignment) -> tuple[np.ndarray, ...]:
+    size = edited.shape[1], edited.shape[0]
+    aligned = alignment.fit((original.shape[1], original.shape[0]), size).apply(original)
+    return tuple(resize(np.ascontiguousarray(it), fit_within(size, _SIDE)) for it in (edited, aligned))
+
+
+def _same(first: np.ndarray, second: np.ndarray) -> bool:
+    return cv2.norm(first, second, cv2.NORM_INF) <= _COPY_DIFFERENCE
+
+
+def _same_throughout(edit: Path, source: Path, alignment: Alignment) -> bool:
+    edited = view(edit, [_FRAMES])
+    try:
+        original = view(source, [_FRAMES], Target(edited.shape, alignment))
+    except UnreadableVideo:
+        return False
+    return all(map(_same, edited[_FRAMES], original[_FRAMES]))
+
+
+def _correlation(first: np.ndarray, second: np.ndarray) -> float:
+    one, other = (it - it.mean(axis=(0, 1)) for it in (first, second))
+    return float((one * other).sum() / max(np.linalg.norm(one) * np.linalg.norm(other), 1e-6))

@@ -1,0 +1,105 @@
+"""Whether the edit changed what the masks mark, all the time, and nothing else."""
+
+from dataclasses import asdict
+from statistics import fmean
+from typing import Any
+
+import cv2
+import numpy as np
+
+from ...core.layouts import Entry
+from ...core.records import Case
+from ..probes import Pair, Sampling, View
+from .base import Metric, Score
+
+_FRAMES = Sampling(count=128, longest_side=192)
+# Of 255, in the channel that moved most. Re-encoding stays below it once the frames are shrunk.
+_VISIBLE_CHANGE = 20
+_LEAST_SHARE = 0.02
+_EDGE = np.ones((3, 3), np.uint8)
+
+
+class _Regional(Metric):
+    method = "changed pixels against the dataset's masks"
+    reads_source = True
+    reads_masks = True
+
+    def settings(self) -> dict[str, Any]:
+        return {"sampling": asdict(_FRAMES), "visible_change": _VISIBLE_CHANGE}
+
+    def departures(self) -> list[str]:
+        return []
+
+    def skips(self, entry: Entry) -> str | None:
+        return None if any(entry.regions) else "the case has no mask"
+
+    def probes(self, case: Case) -> tuple[Sampling]:
+        return (_FRAMES,)
+
+
+class RegionChange(_Regional):
+    name = "region_change"
+
+    def score(self, case: Case, pair: Pair) -> Score:
+        return _mean_of({number: float(it.mean()) for number, it in _changed_inside(pair).items()})
+
+
+class RegionPersistence(_Regional):
+    name = "region_persistence"
+
+    def score(self, case: Case, pair: Pair) -> Score:
+        """A mask is looser than its object, so a frame is held to half of the region's own fullest change."""
+        return _mean_of(
+            {
+                number: float((it >= max(_LEAST_SHARE, np.quantile(it, 0.9) / 2)).mean())
+                for number, it in _changed_inside(pair).items()
+            }
+        )
+
+
+class RegionLeakage(_Regional):
+    name = "region_leakage"
+
+    def skips(self, entry: Entry) -> str | None:
+        if any(entry.regions) and not all(entry.regions):
+            return "an instruction has no mask, so it may change anything"
+        return super().skips(entry)
+
+    def score(self, case: Case, pair: Pair) -> Score:
+        changed = _changed(pair)
+        marked = np.any([_mask(it, len(changed)) for it in pair.masks if it], axis=0).astype(np.uint8)
+        # Shrinking and chroma subsampling both smear a change over the mask's edge.
+        outside = np.array([cv2.dilate(frame, _EDGE) == 0 for frame in marked])
+        return Score(float(changed[outside].mean()) if outside.any() else 0.0)
+
+
+def _changed(pair: Pair) -> np.ndarray:
+    count = min(len(pair.edit[_FRAMES]), len(pair.source[_FRAMES]))
+    frames = zip(_frames(pair.edit, count), _frames(pair.source, count), strict=True)
+    return np.array([cv2.absdiff(edit, source).max(axis=2) > _VISIBLE_CHANGE for edit, source in frames])
+
+
+def _changed_inside(pair: Pair) -> dict[int, np.ndarray]:
+    """For each instruction with a mask, the changed share of its region in every frame where there is one."""
+    changed, shares = _changed(pair), {}
+    for number, view in enumerate(pair.masks, 1):
+        if view:
+            mask = _mask(view, len(changed))
+            areas, hits = mask.sum(axis=(1, 2)), (mask & changed).sum(axis=(1, 2))
+            # A region that the edit's crop cut away was not edited.
+            shares[number] = hits[areas > 0] / areas[areas > 0] if areas.any() else np.zeros(1)
+    return shares
+
+
+def _mask(view: View, count: int) -> np.ndarray:
+    return np.array([frame.max(axis=2) > 127 for frame in _frames(view, count)])
+
+
+def _frames(view: View, count: int) -> list[np.ndarray]:
+    frames = view[_FRAMES]
+    return [frames[(2 * at + 1) * len(frames) // (2 * count)] for at in range(count)]
+
+
+def _mean_of(values: dict[int, float]) -> Score:
+    each = "; ".join(f"instruction {number}: {value:.3f}" for number, value in values.items())
+    return Score(fmean(values.values()), each if len(values) > 1 else None)

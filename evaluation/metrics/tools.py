@@ -1,0 +1,75 @@
+"""The models and settings that a run's metrics share."""
+
+import pickle
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from ...core.cache import Cache
+from ...core.errors import InputError, suggest
+from ...core.models.detector import Detector
+from ...core.models.siglip import Siglip
+from ..judge import Judge
+from ..official.checkpoints import Checkpoints
+from .dino import Dino
+
+ToolName = Literal["dino", "siglip", "detector", "judge"]
+PHRASES = ("edit_prompt", "target_phrase")
+
+
+@dataclass(frozen=True)
+class MetricOptions:
+    """`phrase` is the text of `phrase_semantic_consistency`: the published code's, or the paper's."""
+
+    checkpoints: Checkpoints = field(default_factory=Checkpoints)
+    prompt_dir: Path | None = None
+    phrase: str = PHRASES[0]
+
+    def __post_init__(self) -> None:
+        if self.phrase not in PHRASES:
+            raise InputError(f"Unknown --phrase '{self.phrase}'. {suggest(self.phrase, PHRASES)}")
+        if self.prompt_dir and not self.prompt_dir.is_dir():
+            raise InputError(f"--prompt-dir {self.prompt_dir} is not a folder.")
+
+
+class Tools:
+    """Each model is looked for when first named, so a run needs only those that its cases use."""
+
+    def __init__(self, cache: Cache, options: MetricOptions, open_judge: Callable[[], Judge] | None) -> None:
+        self.cache, self.options = cache, options
+        self._open_judge = open_judge
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker has no judge, and keeps one set of tools for all its cases."""
+        return _tools_of_this_process, (pickle.dumps((self.cache, self.options)),)
+
+    @cached_property
+    def dino(self) -> Dino:
+        return Dino(self.cache)
+
+    @cached_property
+    def siglip(self) -> Siglip:
+        return Siglip(self.cache)
+
+    @cached_property
+    def detector(self) -> Detector:
+        return Detector(self.cache)
+
+    @cached_property
+    def judge(self) -> Judge:
+        assert self._open_judge, "a metric that asks the judge must list it in `uses`"
+        return self._open_judge()
+
+    def identity(self, name: ToolName) -> dict[str, Any]:
+        if name == "judge":
+            return self.judge.identity
+        weights = getattr(self, name).weights
+        return {"model": weights.name, "revision": weights.revision}
+
+
+@cache
+def _tools_of_this_process(settings: bytes) -> Tools:
+    cache, options = pickle.loads(settings)
+    return Tools(cache, options, None)

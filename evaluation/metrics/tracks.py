@@ -1,0 +1,56 @@
+"""IVEBench's matching of two sets of point tracks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_MIN_LENGTH = 5
+_MIN_SIMILARITY = 0.3
+_POSITION_WEIGHT, _VELOCITY_WEIGHT = 0.7, 0.3
+
+
+@dataclass(frozen=True)
+class Tracks:
+    """`points` is frames × tracks × (x, y), and `visible` is frames × tracks."""
+
+    points: np.ndarray
+    visible: np.ndarray
+
+
+def track_similarity(source: Tracks, edit: Tracks) -> float:
+    """IVEBench's score: the mean similarity of the tracks that an optimal matching pairs well."""
+    from scipy.optimize import linear_sum_assignment  # Slow to import, and a cached run needn't.
+
+    length = min(len(source.points), len(edit.points))
+    if length < _MIN_LENGTH:
+        return 0.0
+    originals, edited = _resampled(source, length), _resampled(edit, length)
+    if not len(originals) or not len(edited):
+        return 0.0
+    similarities = np.array([_similarities(track, edited) for track in originals])
+    matches = similarities[linear_sum_assignment(similarities, maximize=True)]
+    good = matches[matches > _MIN_SIMILARITY]
+    return float(good.mean()) if good.size else 0.0
+
+
+def _resampled(tracks: Tracks, length: int) -> np.ndarray:
+    """Tracks × `length` positions, as complex numbers, through each track's visible points."""
+    positions = tracks.points.astype(float) @ np.array([1, 1j])
+    seen = [track[visible] for track, visible in zip(positions.T, tracks.visible.T, strict=True)]
+    times = np.linspace(0, 1, length)
+    return np.array(
+        [np.interp(times, np.linspace(0, 1, len(track)), track) for track in seen if len(track) > 1]
+    )
+
+
+def _similarities(track: np.ndarray, others: np.ndarray) -> np.ndarray:
+    scale = (_extent(track) + _extent(others))[:, None] / 2
+    scale[scale < 1e-6] = 1
+    apart = others - track
+    drift = np.abs(np.diff(apart))
+    drift = np.hstack([drift[:, :1], drift])
+    return (_POSITION_WEIGHT / (1 + np.abs(apart) / scale) + _VELOCITY_WEIGHT / (1 + drift / scale)).mean(1)
+
+
+def _extent(tracks: np.ndarray) -> np.ndarray:
+    return np.hypot(np.ptp(np.real(tracks), axis=-1), np.ptp(np.imag(tracks), axis=-1))
