@@ -16,7 +16,7 @@ import numpy as np
 from ..cache import Cache, fingerprint
 from ..errors import ModelError
 from ..progress import announce
-from .runtime import best_device
+from .runtime import best_device, loading
 from .weights import MODELS_FOLDER_VARIABLE, first_line
 
 if TYPE_CHECKING:
@@ -115,6 +115,22 @@ def load_strictly(network: Network, checkpoint: Checkpoint) -> Network:
             f"{checkpoint.path} can't be loaded as {checkpoint.name}: {_cause(error)}. Download it again."
         ) from error
     return network.float().to(best_device()).eval().requires_grad_(False)
+
+
+def load_pretrained(checkpoint: Checkpoint, model_class: str, **options: Any) -> Any:
+    """A transformers model, which would otherwise fill in at random any weights that the file lacks."""
+    with loading(checkpoint) as transformers:
+        network, report = getattr(transformers, model_class).from_pretrained(
+            checkpoint.path.parent,
+            dtype="float32",
+            use_safetensors=checkpoint.path.suffix == ".safetensors",
+            weights_only=True,
+            output_loading_info=True,
+            **options,
+        )
+        if missing := sorted(report["missing_keys"]):
+            raise ValueError(f"{checkpoint.path} lacks {len(missing)} of its weights, such as {missing[0]}.")
+        return network.to(best_device()).eval().requires_grad_(False)
 
 
 def _plain_data() -> list[Any]:

@@ -13,6 +13,8 @@ from .weights import Weights, first_line
 if TYPE_CHECKING:
     import torch
 
+    from .checkpoint import Checkpoint
+
 Result = TypeVar("Result")
 
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
@@ -27,7 +29,7 @@ def best_device() -> str:
 
 
 @contextmanager
-def loading(weights: Weights) -> Iterator[Any]:
+def loading(weights: "Weights | Checkpoint") -> Iterator[Any]:
     """Yields `transformers`, quietened. Whatever goes wrong inside becomes a `ModelError`."""
     import transformers
 

@@ -2,27 +2,38 @@
 
 import gzip
 import html
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import cv2
 import numpy as np
 
 from ...core.models.checkpoint import Checkpoint, load_strictly
-from ...core.models.runtime import IMAGENET_MEAN, IMAGENET_STD, Batches, best_device, normalized, on_device
+from ...core.models.runtime import IMAGENET_MEAN, IMAGENET_STD, Batches, best_device, to_batch
+from ..probes import Meter, Stream
+from .picking import Arrays, NetworkProbe, Picker, picks
 
 if TYPE_CHECKING:
     from .videoclip_network import VideoClip
 
+_FRAMES, _SIZE = 8, (224, 224)
 _MERGES = 48894
 _SPECIAL = ("<|startoftext|>", "<|endoftext|>")
 _ONE = Batches(1)
 
 
-def embed_video(checkpoint: Checkpoint, frames: np.ndarray) -> np.ndarray:
-    """`frames` is up to 8 × 224 × 224 × RGB."""
-    video = normalized(on_device(frames), IMAGENET_MEAN, IMAGENET_STD)
-    return _unit(_ONE.map(load(checkpoint).embed_videos, video[None])[0])
+@dataclass(frozen=True)
+class VideoEmbedding(NetworkProbe):
+    """Reads `vector`."""
+
+    def meter(self, stream: Stream) -> Meter[Arrays]:
+        return Picker(picks(stream.frames, _FRAMES), lambda image: cv2.resize(image, _SIZE), self._embed)
+
+    def _embed(self, frames: list[np.ndarray]) -> Arrays:
+        video = to_batch(frames, IMAGENET_MEAN, IMAGENET_STD)
+        return {"vector": _unit(_ONE.map(load(self.checkpoint).embed_videos, video[None])[0])}
 
 
 def embed_text(checkpoint: Checkpoint, vocabulary: Path, text: str) -> np.ndarray:

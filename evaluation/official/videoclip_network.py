@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-FRAMES = 8
 CONTEXT = 248
 
+_FRAMES = 8
 _EMBEDDING = 768
 _PATCH, _PATCHES = 14, 256
 _VOCABULARY = 49408
@@ -65,7 +65,7 @@ class _VideoEncoder(nn.Module):
         self.conv1 = nn.Conv3d(3, width, (1, _PATCH, _PATCH), (1, _PATCH, _PATCH), bias=False)
         self.class_embedding = _parameter(width)
         self.positional_embedding = _parameter(1 + _PATCHES, width)
-        self.temporal_positional_embedding = _parameter(1, FRAMES, width)
+        self.temporal_positional_embedding = _parameter(1, _FRAMES, width)
         self.ln_pre, self.ln_post = nn.LayerNorm(width), nn.LayerNorm(width)
         self.transformer = _transformer(width, depth, causal=False)
         self.proj = _parameter(width, _EMBEDDING)
