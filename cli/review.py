@@ -8,7 +8,8 @@ from . import options
 from .printing import finish, say, show_table
 
 Port = Annotated[
-    int | None, Option("--port", min=1, max=65535, metavar="N", help="A free one by default.", show_default=False)
+    int | None,
+    Option("--port", min=1, max=65535, metavar="N", help="A free one by default.", show_default=False),
 ]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Only print the page's address.")]
 
@@ -26,7 +27,10 @@ def review(work: options.Work, port: Port = None, no_browser: NoBrowser = False)
     say()
     show_table(
         ["", "reviewed", "of", "rejected", "corrected", "changed since"],
-        [(name, it.reviewed, it.total, it.rejected, it.corrected, it.flagged) for name, it in tallies.items()],
+        [
+            (name, it.reviewed, it.total, it.rejected, it.corrected, it.flagged)
+            for name, it in tallies.items()
+        ],
     )
     finish([], *(("export", work, "-o", work / "dataset") if result.cases.total else ("prompt", work)))
 

@@ -136,6 +136,11 @@ class Reviewed:
         """What an export holds."""
         return [it.row for it in self.cases.values() if it.verdict != "reject" and self.has_clip(it.row)]
 
+    def tallies(self) -> tuple[Tally, Tally]:
+        """Of clips and of cases. What curation left out needs no review, so it counts only once it has one."""
+        clips = [it for it in self.clips.values() if it.row.status == "kept" or it.is_reviewed]
+        return Tally.of(clips), Tally.of([it for it in self.cases.values() if self.has_clip(it.row)])
+
     def has_clip(self, case: Case) -> bool:
         """Whether its clip is kept, and still in the same split."""
         clip = self.clips.get(case.clip_id)

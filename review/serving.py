@@ -1,5 +1,6 @@
 """A web server for one person's own browser: on loopback, and closed to every other site."""
 
+import mimetypes
 import socket
 import threading
 import time
@@ -41,6 +42,7 @@ _MEDIA_TYPES = {
 
 def local_app() -> FastAPI:
     """An app that answers errors as `{"detail": message}`. Its pages may hold no inline script or style."""
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may call it plain text.
     app = FastAPI(openapi_url=None)
     app.add_middleware(_OwnPagesOnly)
 

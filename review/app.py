@@ -1,0 +1,180 @@
+"""The review page's routes. All but `/` are private: they change with the page."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from pathlib import Path
+from threading import Event
+from typing import Any, Literal
+
+from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel, Field
+
+from ..core.cache import Cache
+from ..core.decisions import Kind
+from ..core.errors import InputError
+from ..core.records import Case, Clip
+from ..core.reviewed import Verdict
+from ..core.workfolder import WorkFolder
+from . import views
+from .corrections import correction
+from .desk import Desk
+from .findings import Inspector
+from .previews import Previews
+from .progress import progress
+from .serving import local_app, media_inside, media_response
+from .verdicts import judge
+
+Part = Literal["case", "questions"]
+Regenerate = Callable[[Case, Clip, list[Case], Part], dict[str, Any]]
+"""From a case, its clip and the cases that it mustn't repeat, to a decision's changes."""
+
+_PRIVATE = "/_private"
+_STATIC = Path(__file__).with_name("static")
+_POSTER_HEADERS = {"Cache-Control": "private, max-age=86400"}  # Their addresses hold the epoch.
+
+
+class _Verdict(BaseModel):
+    kind: Kind
+    targets: list[str] = Field(min_length=1)
+    verdict: Verdict
+    note: str = ""
+
+
+class _Correction(BaseModel):
+    kind: Kind
+    target: str
+    path: str
+    value: Any
+    was: Any
+
+
+class _Undo(BaseModel):
+    redo: bool = False
+    only: tuple[Kind, str] | None = None
+
+
+class _Regeneration(BaseModel):
+    target: str
+    part: Part
+
+
+def review_app(work: WorkFolder, regenerate: Regenerate) -> FastAPI:
+    app, desk, previews = local_app(), Desk(work), Previews(Cache())
+    for routes in (_reading(desk, previews), _deciding(desk, previews, regenerate), _media(desk, previews)):
+        app.include_router(routes, prefix=_PRIVATE)
+    app.mount(f"{_PRIVATE}/static", StaticFiles(directory=_STATIC))
+    app.get("/")(lambda: FileResponse(_STATIC / "review.html"))
+    return app
+
+
+def _reading(desk: Desk, previews: Previews) -> APIRouter:
+    routes, inspector = APIRouter(), Inspector()
+
+    @routes.get("/rows")
+    def rows(epoch: str = "", position: int = 0) -> Response:
+        with desk.current():
+            return _json(views.rows(desk, epoch, position))
+
+    @routes.get("/clip")
+    def clip(id: str) -> Response:
+        return _json(views.clip_detail(desk.snapshot(), previews, id))
+
+    @routes.get("/case")
+    def case(id: str) -> Response:
+        now = desk.snapshot()
+        return _json(views.case_detail(now, id, inspector.remarks(now, [id])[id]))
+
+    @routes.get("/findings")
+    def findings() -> Response:
+        now = desk.snapshot()
+        remarks = inspector.remarks(now, now.reviewed.cases)
+        return _json({case_id: [it.origin for it in found] for case_id, found in remarks.items() if found})
+
+    routes.get("/progress")(lambda: _json(progress(desk.snapshot())))
+    return routes
+
+
+def _deciding(desk: Desk, previews: Previews, regenerate: Regenerate) -> APIRouter:
+    routes = APIRouter()
+
+    @routes.post("/verdict")
+    def verdict(asked: _Verdict) -> Response:
+        note = asked.note.encode(errors="replace").decode().strip()
+        return _json({"refused": judge(desk, previews, asked.kind, asked.targets, asked.verdict, note)})
+
+    @routes.post("/correct")
+    def correct(asked: _Correction) -> Response:
+        with desk.current():
+            row = desk.outcome(asked.kind, asked.target).row
+            if changes := correction(row, asked.path, asked.value, asked.was, desk.catalog):
+                desk.record([desk.decision(asked.kind, asked.target, "correct", changes=changes)])
+        return _json({})
+
+    @routes.post("/undo")
+    def undo(asked: _Undo) -> Response:
+        with desk.current():
+            if not (step := desk.last_undo() if asked.redo else desk.last_step(asked.only)):
+                raise InputError(f"There is nothing to {'redo' if asked.redo else 'undo'}.")
+            desk.take_back(step)
+        return _json(views.step(step))
+
+    @routes.post("/regenerate")
+    def regenerated(asked: _Regeneration) -> Response:
+        then = desk.snapshot()
+        case = then.outcome("case", asked.target).row
+        if not then.reviewed.has_clip(case):
+            raise InputError("Its clip is left out. Keep the clip first.")
+        clip, others = then.outcome("clip", case.clip_id).row, then.other_wordings(case)
+        changes = regenerate(case, clip, others, asked.part)
+        with desk.current():
+            if desk.outcome("case", case.id).row != case:
+                raise InputError(f"{case.id} was changed in the meantime, and stays as it is now.")
+            desk.record([desk.decision("case", case.id, "regenerate", changes=changes)])
+        return _json({})
+
+    return routes
+
+
+def _media(desk: Desk, previews: Previews) -> APIRouter:
+    """Files are asked for by id, never by path."""
+    routes, root = APIRouter(), desk.work.root
+
+    @routes.get("/video")
+    def video(id: str) -> Response:
+        return media_response(root, desk.clip(id).path or "")
+
+    @routes.get("/mask")
+    def mask(id: str, index: int) -> Response:
+        with desk.current():
+            instructions = desk.outcome("case", id).row.instructions
+        if not 0 <= index < len(instructions):
+            raise HTTPException(404, "The case has no such instruction.")
+        return media_response(root, instructions[index].region or "")
+
+    @routes.get("/poster")
+    def poster(id: str, before: bool = False) -> Response:
+        clip = desk.clip(id)
+        if clip.path and not before:
+            return FileResponse(previews.poster_of(media_inside(root, clip.path)), headers=_POSTER_HEADERS)
+        return FileResponse(previews.source_poster(clip, cropped=not before), headers=_POSTER_HEADERS)
+
+    @routes.get("/source")
+    async def source(id: str, request: Request) -> Response:
+        abandoned = Event()
+        encoding = asyncio.create_task(
+            asyncio.to_thread(lambda: previews.source_span(desk.clip(id), abandoned))
+        )
+        while not (await asyncio.wait([encoding], timeout=0.1))[0]:
+            if await request.is_disconnected():
+                abandoned.set()
+        return FileResponse(encoding.result(), media_type="video/mp4")
+
+    return routes
+
+
+def _json(value: Any) -> Response:
+    """Several times faster than FastAPI's own encoder, and safe for file names that aren't Unicode."""
+    return Response(json.dumps(value), media_type="application/json")

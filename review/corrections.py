@@ -1,0 +1,136 @@
+"""Turning what a person typed into a decision's changes, or saying why it can't be saved."""
+
+import re
+from functools import reduce
+from typing import Any
+
+from pydantic import ValidationError
+
+from ..core.errors import InputError, explain, suggest
+from ..core.records import Case, Clip, Question
+from ..core.reviewed import with_changes
+from ..core.taxonomy import CHECKLIST_METRICS, TAG_DIMENSIONS, checklist_metric
+from ..prompting.catalog import Catalog
+
+ANSWERS = {"Single-TF": ["Yes", "No"], "Dual-TF": ["Yes", "No"], "AB-MCQ": ["A", "B"], "Score-MCQ": []}
+
+_OF_CLIPS = re.compile(
+    r"tags\.\w+|caption\.(summary|background|actions|atmosphere|style|camera)"
+    r"|caption\.subjects(\.[0-9]+\.(name|kind|role|count|color|action|position))?"
+)
+_OF_CASES = re.compile(
+    r"source_prompt|target_(prompt|phrase|span)|instructions\.[0-9]+\.(text|subcategory|target|after|count)"
+    r"|checklist\.[0-9]+\.questions(\.[0-9]+\.(question|type|metric|expected_answer|options\.\w+))?"
+)
+# A rerun may reorder these lists, so a change to one item is saved as the whole list.
+_SAVED_WHOLE = ("checklist", "caption.subjects")
+
+
+def correction(row: Clip | Case, path: str, value: Any, was: Any, catalog: Catalog) -> dict[str, Any]:
+    """`was` is what the page showed. Returns no changes where the value is the present one."""
+    if not (_OF_CLIPS if isinstance(row, Clip) else _OF_CASES).fullmatch(path):
+        raise InputError(f"'{path}' can't be corrected here.")
+    value, now = _tidy(value), _value_at(row, path)
+    if (value or None) == (now or None) and value != 0:
+        return {}
+    if (was or None) != (now or None):
+        raise InputError(f"Another tab or command has changed this. It is now: {now}")
+    if isinstance(row, Clip):
+        changes = {path: _of_clip(row, path, value)}
+        corrected = _applied(row, changes)
+        _check_subjects(corrected)
+    else:
+        changes = _of_case(path, value, catalog)
+        corrected = _applied(row, changes)
+        _check_questions(corrected, row)
+    whole = next((it for it in _SAVED_WHOLE if path.startswith(it)), None)
+    return {name: _value_at(corrected, name) for name in ([whole] if whole else changes)}
+
+
+def _of_clip(clip: Clip, path: str, value: Any) -> Any:
+    section, name, *rest = path.split(".")
+    if section == "tags" and value not in (topics := TAG_DIMENSIONS.get(name, [])):
+        raise InputError(f"'{value}' is no {name} tag. {suggest(str(value), topics)}")
+    if path == "caption.summary" and not value:
+        raise InputError("A caption needs its summary.")
+    if section == "caption" and clip.caption is None and name != "summary":
+        raise InputError("Write the caption's summary first.")
+    return (None if value == "" else value) if rest else value
+
+
+def _of_case(path: str, value: Any, catalog: Catalog) -> dict[str, Any]:
+    place, _, name = path.rpartition(".")
+    if place.startswith("checklist"):
+        return {path: value}
+    if name == "text" and not value:
+        raise InputError("An instruction can't be empty. To leave the case out, reject it.")
+    if name == "subcategory":
+        if not isinstance(value, str) or value not in catalog:
+            raise InputError(f"'{value}' is no subcategory. {suggest(str(value), catalog)}")
+        kind = catalog[value]
+        fields = {"subcategory": kind.category and kind.name, "category": kind.category}
+        fields["operation"] = kind.operation
+    else:
+        fields = {name: None if value == "" else value}
+    if name in ("subcategory", "target"):  # The mask was drawn for the old one.
+        fields |= {"region": None, "region_source": None}
+    return {f"{place}.{field}".lstrip("."): it for field, it in fields.items()}
+
+
+def _applied(row: Any, changes: dict[str, Any]) -> Any:
+    try:
+        return with_changes(row, changes)
+    except ValidationError as error:
+        raise InputError(f"{explain(error)}.") from error
+    except (LookupError, TypeError) as error:
+        raise InputError("Another tab or command has removed that part.") from error
+
+
+def _check_subjects(clip: Clip) -> None:
+    for subject in clip.caption.subjects if clip.caption else ():
+        if subject.count is not None and subject.count < 1:
+            raise InputError("A count is at least 1. Leave it empty for several that can't be counted.")
+
+
+def _check_questions(case: Case, before: Case) -> None:
+    """Only those that changed: a published checklist may have quirks of its own."""
+    for group, old in zip(case.checklist, before.checklist, strict=True):
+        if group == old:
+            continue
+        if not group.questions:
+            raise InputError("A group needs at least one question. Add another before removing this one.")
+        if len({it.id for it in group.questions}) < len(group.questions):
+            raise InputError("Two questions of a group have the same id.")
+        for question in group.questions:
+            if question not in old.questions:
+                _check_question(question)
+
+
+def _check_question(question: Question) -> None:
+    if not question.question:
+        raise InputError("A question can't be empty. Remove it instead.")
+    if checklist_metric(question.metric) is None:
+        raise InputError(f"'{question.metric}' is no metric. {suggest(question.metric, CHECKLIST_METRICS)}")
+    if (answers := ANSWERS[question.type]) and question.expected_answer not in answers:
+        raise InputError(f"A {question.type} question expects {' or '.join(answers)}.")
+    if question.type == "AB-MCQ" and not all((question.options or {}).get(it) for it in answers):
+        raise InputError("A choice needs both of its options.")
+
+
+def _tidy(value: Any) -> Any:
+    """Text on one line, and without the halves of characters that a browser lets through."""
+    if isinstance(value, str):
+        return " ".join(value.encode(errors="replace").decode().split())
+    if isinstance(value, list):
+        return [_tidy(it) for it in value]
+    return {key: _tidy(it) for key, it in value.items()} if isinstance(value, dict) else value
+
+
+def _value_at(row: Clip | Case, path: str) -> Any:
+    def step(holder: Any, key: str) -> Any:
+        return holder[int(key)] if isinstance(holder, list) else holder[key]
+
+    try:
+        return reduce(step, path.split("."), row.model_dump())
+    except (LookupError, TypeError):
+        return None

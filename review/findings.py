@@ -1,0 +1,130 @@
+"""What the validator and the audit have to say about a case, as it stands after corrections."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ..core.audit import FINDINGS, Finding, read_findings
+from ..core.records import Case, Clip
+from ..prompting.blueprint import Slot
+from ..prompting.catalog import Catalog
+from ..prompting.checklists import question_faults
+from ..prompting.template_questions import Wording
+from ..prompting.validator import COPY_COMPLAINT, Draft, Validator
+from .desk import Desk, Stamp, stamp
+
+_ABOUT_INSTRUCTION = re.compile(r"Instruction ([0-9]+) ")
+_ABOUT_PROMPT = re.compile(r"target_(prompt|phrase|span)")
+
+
+@dataclass(frozen=True)
+class Remark:
+    """`path` is the part of the case that it is about."""
+
+    origin: Literal["validator", "audit"]
+    path: str
+    text: str
+
+
+class Inspector:
+    """Remembers its results, since checking thousands of cases takes seconds."""
+
+    def __init__(self) -> None:
+        self._checked: dict[str, tuple[Case, Clip, list[Remark]]] = {}
+        self._copies: tuple[object, set[str]] = (None, set())
+        self._audit: tuple[Stamp, dict[str, list[Finding]]] = (None, {})
+
+    def remarks(self, desk: Desk, case_ids: Iterable[str]) -> dict[str, list[Remark]]:
+        copies, findings, remarks = self._copied(desk), self._findings(desk), {}
+        for case in (desk.outcome("case", case_id).row for case_id in case_ids):
+            copy = [Remark("validator", "instructions.0", COPY_COMPLAINT)] if case.id in copies else []
+            remarks[case.id] = [*copy, *self._faults(desk, case), *_audited(case, findings.get(case.id, []))]
+        return remarks
+
+    def _faults(self, desk: Desk, case: Case) -> list[Remark]:
+        if case.clip_id not in desk.reviewed.clips:
+            return []
+        clip, known = desk.reviewed.clips[case.clip_id].row, self._checked.get(case.id)
+        if not known or known[0] is not case or known[1] is not clip:
+            found = [*_of_prompts(case, clip, desk.catalog), *_left_behind(case, desk.stored_cases[case.id])]
+            known = self._checked[case.id] = case, clip, [*found, *_of_questions(case)]
+        return known[2]
+
+    def _copied(self, desk: Desk) -> set[str]:
+        """The live cases that say what an earlier one says."""
+        live = desk.reviewed.live_cases()
+        state = desk.epoch, len(live), sum(it.action != "keep" for it in desk.log)
+        if (known := self._copies)[0] != state:
+            validator, copies = Validator(desk.catalog), set()
+            for case in live:
+                if validator.is_copy(case.instructions, case.clip_id):
+                    copies.add(case.id)
+                validator.remember(case.instructions, case.clip_id)
+            known = self._copies = state, copies
+        return known[1]
+
+    def _findings(self, desk: Desk) -> dict[str, list[Finding]]:
+        if (now := stamp(desk.work.root / FINDINGS)) != self._audit[0]:
+            by_case = defaultdict(list)
+            for finding in read_findings(desk.work.root):
+                by_case[finding.case_id].append(finding)
+            self._audit = now, by_case
+        return self._audit[1]
+
+
+def _of_prompts(case: Case, clip: Clip, catalog: Catalog) -> Iterator[Remark]:
+    described = [it or "" for it in (case.target_prompt, case.target_phrase, case.target_span)]
+    # An imported case names no targets, and its clip's caption lists no subjects to check them by.
+    checkable = clip.caption and (clip.caption.subjects or any(it.target for it in case.instructions))
+    for complaint in Validator(catalog).complaints(Draft(case.instructions, *described), clip):
+        if about := _ABOUT_PROMPT.match(complaint):
+            if any(described):
+                yield Remark("validator", about[0], "T" + _ABOUT_PROMPT.sub(r"the target \1", complaint)[1:])
+        elif checkable:
+            about = _ABOUT_INSTRUCTION.match(complaint)
+            yield Remark("validator", f"instructions.{int(about[1]) - 1 if about else 0}", complaint)
+
+
+def _left_behind(case: Case, stored: Case) -> Iterator[Remark]:
+    """Questions and the target prompt don't follow by themselves when an instruction is reworded."""
+    for index, (now, old) in enumerate(zip(case.instructions, stored.instructions, strict=False)):
+        if not old.after or now.text == old.text:
+            continue
+        word = re.compile(rf"\b{re.escape(old.after)}\b", re.I)
+        questions = [it for group in case.checklist[index : index + 1] for it in group.questions]
+        places = {
+            "the field 'Becomes'": now.after or "",
+            "the target prompt": case.target_prompt or "",
+            "the questions": " ".join(f"{it.question} {it.options or ''}" for it in questions),
+        }
+        left = [place for place, text in places.items() if word.search(text)]
+        if left and word.search(old.text) and not word.search(now.text):
+            text = f"It no longer says '{old.after}', which is still in {' and '.join(left)}."
+            yield Remark("validator", f"instructions.{index}", text)
+
+
+def _audited(case: Case, findings: list[Finding]) -> Iterator[Remark]:
+    for finding in findings:
+        for group in case.checklist[finding.group : finding.group + 1]:
+            for index, question in enumerate(group.questions):
+                same_answer = finding.answer in ("", question.expected_answer) or not question.expected_answer
+                if same_answer and (question.id, question.question) == (
+                    finding.question_id,
+                    finding.question,
+                ):
+                    text = (
+                        f"The unedited video already passes this, says {finding.judge}. {finding.reasoning}"
+                    )
+                    yield Remark("audit", f"checklist.{finding.group}.questions.{index}", text.strip())
+
+
+def _of_questions(case: Case) -> Iterator[Remark]:
+    for number, group in enumerate(case.checklist):
+        for index, question in enumerate(group.questions):
+            options = question.options or {}
+            slot = Slot(number, question.metric, question.type, question.expected_answer)
+            for fault in question_faults([slot], [Wording(question.question, *map(options.get, "AB"))]):
+                path = f"checklist.{number}.questions.{index}"
+                yield Remark("validator", path, fault.replace("Question 1", "It", 1))

@@ -1,0 +1,118 @@
+// The open case: its prompts and questions to correct, each with what was found wrong in it.
+
+import { button, h } from "./dom.js";
+import { adder, choiceField, labelled, remarksOn, remover, textField } from "./fields.js";
+import { state } from "./state.js";
+
+const YES_OR_NO = ["Single-TF", "Dual-TF"];
+
+// "Which? | one | other" makes a choice. Any other question is like the last one of its group.
+export function newQuestion(text, group) {
+  const id = `Q${Math.max(0, ...group.map((it) => Number(it.id.match(/\d+$/)?.[0] ?? 0))) + 1}`;
+  const [question, A, B] = text.split("|").map((it) => it.trim());
+  if (group.length && group.every((it) => it.type === "Score-MCQ")) {
+    return { id, type: "Score-MCQ", metric: group[0].metric, question: text };
+  }
+  const metric = state.folder.metrics[0];
+  if (B) return { id, type: "AB-MCQ", metric, question, options: { A, B }, expected_answer: "A" };
+  return { id, type: text.includes("Video A") ? "Dual-TF" : "Single-TF", metric, question: text, expected_answer: "Yes" };
+}
+
+export function caseColumns({ row, clip }) {
+  const leftOut = state.rows.case.get(row.id)?.reason;
+  const notice = leftOut && h("p.notice", {}, "Its clip is left out or in another split, so no export holds this case.");
+  const prompt = (path, label) => h("div.part", {}, labelled(label, textField(path, label)), remarksOn(path));
+  const subjects = clip?.caption?.subjects.map((it) => [it.count, it.color, it.name].filter(Boolean).join(" "));
+  const prompts = h(
+    "section.prompts",
+    {},
+    prompt("source_prompt", "Source prompt"),
+    prompt("target_prompt", "Target prompt"),
+    h("div.fields", {}, prompt("target_phrase", "Target phrase"), prompt("target_span", "Target span")),
+  );
+  const about = h(
+    "section.origin",
+    {},
+    h("h3", {}, "Clip"),
+    h(
+      "dl",
+      {},
+      [
+        ["File", state.rows.clip.get(row.clip_id)?.name],
+        ["Subjects", subjects?.join(", ")],
+        ["Written by", row.written_by.instructions],
+      ].map(([name, value]) => value && [h("dt", {}, name), h("dd", {}, value)]),
+    ),
+    clip && h("div.buttons", {}, button("cross", "Open the clip", "C"), !leftOut && button("rejectClip", "Reject the clip", "⇧X")),
+  );
+  return [[notice, row.instructions.map((it, index) => instruction(it, index, row)), prompts, about], checklist(row)];
+}
+
+function instruction(it, index, row) {
+  const path = `instructions.${index}`;
+  const name = row.instructions.length > 1 ? `Instruction ${index + 1}` : "Instruction";
+  const line = (field, label, options) => labelled(label, textField(`${path}.${field}`, label, { line: true, ...options }));
+  const counts = it.count !== null || it.category === "quantity_modification";
+  return h(
+    "section.instruction",
+    {},
+    h("h3", {}, name, index === 0 && h("kbd", { "aria-hidden": true }, "E")),
+    h("div.lead", {}, textField(`${path}.text`, name)),
+    remarksOn(path),
+    h(
+      "div.fields.compact",
+      {},
+      labelled("Subcategory", choiceField(`${path}.subcategory`, "Subcategory", state.folder.subcategories, it.operation), "wide"),
+      line("target", "Target"),
+      line("after", "Becomes"),
+      counts && line("count", "Count", { as: "count", inputmode: "numeric" }),
+    ),
+  );
+}
+
+function checklist(row) {
+  const rewrite = button("questions", row.checklist.length ? "Write again" : "Write them now", "⇧G");
+  const shortcut = h("kbd", { "aria-hidden": true }, "Q");
+  const heading = (group, index) => {
+    if (group.questions.every((it) => it.type === "Score-MCQ")) return "What must stay";
+    return row.instructions.length > 1 && row.instructions[index] && `${index + 1}. ${row.instructions[index].text}`;
+  };
+  return h(
+    "section.checklist",
+    {},
+    h("div.heading", {}, h("h3", {}, "Questions", shortcut), rewrite),
+    h("p.aside", {}, row.checklist.length ? "Video A is the source, and Video B the edit." : "This case has no questions yet."),
+    row.checklist.map((group, index) => {
+      const [path, title] = [`checklist.${index}.questions`, heading(group, index)];
+      const hint = title === "What must stay" ? "Add a question" : "Add a question, or a choice: Which? | one | other";
+      return h(
+        "div.group",
+        {},
+        title && h("h4", {}, title),
+        group.questions.map((it, at) => question(it, path, at)),
+        adder(path, `Add a question to group ${index + 1}`, hint),
+      );
+    }),
+  );
+}
+
+function question(it, list, at) {
+  const [path, answers] = [`${list}.${at}`, state.folder.answers[it.type]];
+  const option = (letter) => labelled(letter, textField(`${path}.options.${letter}`, `Option ${letter}`), "option");
+  const remarks = remarksOn(path);
+  return h(
+    "div.question",
+    { "data-key": `${it.id} ${at}`, class: remarks.length > 0 && "doubted" },
+    textField(`${path}.question`, `Question ${it.id}`),
+    it.type === "AB-MCQ" && h("div.options", {}, answers.map(option)),
+    h(
+      "div.traits",
+      {},
+      answers.length > 0 && labelled("Expects", choiceField(`${path}.expected_answer`, "Expected answer", answers), "expects"),
+      choiceField(`${path}.metric`, "Metric", state.folder.metrics),
+      YES_OR_NO.includes(it.type) ? choiceField(`${path}.type`, "Type", YES_OR_NO) : h("span.type", {}, it.type),
+      remover(list, at, `Remove question ${it.id}`),
+    ),
+    remarks,
+  );
+}

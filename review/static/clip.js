@@ -1,0 +1,114 @@
+// The open clip: its caption and tags to correct, and why curation kept it or left it out.
+
+import { button, capital, counted, h, rounded, words } from "./dom.js";
+import { adder, choiceField, labelled, remover, textField } from "./fields.js";
+import { state } from "./state.js";
+
+const OVERLAY_ACTIONS = {
+  in_border: "cropped away with a bar",
+  cropped: "cropped away",
+  trimmed: "trimmed away",
+  rejected: "couldn't be removed",
+};
+
+export const newSubject = (name) => ({ name: name.toLowerCase(), kind: "object", count: 1 });
+
+export function clipColumns(detail) {
+  const { row, curation } = detail;
+  const why = curation.status !== "kept" && [
+    h("b", {}, `${curation.status === "failed" ? "Failed" : "Left out"} in curation: ${words(curation.reason)}. `),
+    curation.detail && `${capital(curation.detail)}. `,
+    row.status === "kept" && "Restored in review.",
+    row.status !== "kept" && detail.no_restoring && h("span.aside", {}, `It can't be restored. ${detail.no_restoring}`),
+  ];
+  const describable = row.path || row.caption;
+  return [
+    [why && h("p.notice", {}, why), describable && [caption(row), tags()], !describable && origin(detail)],
+    [measures(detail), describable && origin(detail)],
+  ];
+}
+
+function caption(row) {
+  const summary = textField("caption.summary", "Summary", { placeholder: "What the clip shows" });
+  if (!row.caption) {
+    const hint = "Write its summary here, or curate again to have it captioned and tagged.";
+    return h("section.caption", {}, h("h3", {}, "Caption"), h("div.lead", {}, summary), h("p.aside", {}, hint));
+  }
+  const detail = (name, options) => labelled(capital(name), textField(`caption.${name}`, capital(name), options));
+  return [
+    h(
+      "section.caption",
+      {},
+      h("h3", {}, "Caption", h("kbd", { "aria-hidden": true }, "E")),
+      h("div.lead", {}, summary),
+      h("div.fields", {}, ["background", "atmosphere", "style", "camera"].map((name) => detail(name))),
+      detail("actions", { as: "list", placeholder: "Separated by semicolons" }),
+    ),
+    h(
+      "section.subjects",
+      {},
+      h("h3", {}, "Subjects"),
+      row.caption.subjects.map(subject),
+      adder("caption.subjects", "Add a subject", "Add a subject: one singular noun"),
+    ),
+  ];
+}
+
+function subject({ name }, index) {
+  const path = `caption.subjects.${index}`;
+  const text = (field, options) =>
+    textField(`${path}.${field}`, `${capital(field)} of subject ${index + 1}`, { line: true, placeholder: field, ...options });
+  const choice = (field, choices) => choiceField(`${path}.${field}`, `${capital(field)} of subject ${index + 1}`, choices);
+  return h(
+    "div.subject",
+    {},
+    text("count", { as: "count", inputmode: "numeric", placeholder: "many" }),
+    text("color"),
+    text("name"),
+    remover("caption.subjects", index, `Remove the ${name}`),
+    h("div.more", {}, choice("kind", state.folder.kinds), choice("role", state.folder.roles), text("action")),
+  );
+}
+
+function tags() {
+  const tag = ([name, topics]) => labelled(capital(name), choiceField(`tags.${name}`, `${capital(name)} tag`, topics));
+  return h("section.tags", {}, h("h3", {}, "Tags"), h("div.fields", {}, Object.entries(state.folder.tags).map(tag)));
+}
+
+function measures(detail) {
+  const limit = (it) => ["min" in it && `≥ ${it.min}`, "max" in it && `≤ ${it.max}`].filter(Boolean).join(", ");
+  const ranked = detail.measures.toSorted((a, b) => b.fails - a.fails || !limit(a) - !limit(b));
+  const line = (it) =>
+    h(
+      "tr",
+      { class: it.fails && "fails" },
+      h("th", { scope: "row" }, it.fails && "✕ ", words(it.name)),
+      h("td", {}, rounded(it.value)),
+      h("td.limit", {}, limit(it)),
+    );
+  return ranked.length > 0 && h("section.measures", {}, h("h3", {}, "Measures"), h("table", {}, h("tbody", {}, ranked.map(line))));
+}
+
+function origin({ row, cases, no_source }) {
+  const overlay = (it) =>
+    `${capital(it.kind)} in frames ${it.start_frame}–${it.end_frame - 1}: ${OVERLAY_ACTIONS[it.action] ?? "found"}`;
+  const facts = [
+    ["File", row.source],
+    ["Frames", row.end_frame > 0 && `${row.start_frame}–${row.end_frame - 1} at ${rounded(row.fps)} fps`],
+    ["Camera", row.camera_motion],
+    ...row.overlays.map((it) => ["Overlay", overlay(it)]),
+    ["Licence", row.license],
+    ["Credit", row.attribution],
+    ["Address", row.url],
+    ["Caption by", row.caption?.written_by],
+    ["Clip id", row.id],
+  ].filter(([, value]) => value);
+  return h(
+    "section.origin",
+    {},
+    h("h3", {}, "Source"),
+    h("dl", {}, facts.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)])),
+    no_source && row.path && h("p.aside", {}, `There is no view of it before cropping. ${no_source}`),
+    cases.length > 0 && button("cross", `Its ${counted(cases.length, "case")}`, "C"),
+  );
+}

@@ -1,0 +1,97 @@
+// Controls that correct one value of the open clip or case, and save it as they are left.
+
+import { $, h, isUnsaved, select, showing } from "./dom.js";
+import { get, post, save, tell } from "./server.js";
+import { state, sync, whenLoaded } from "./state.js";
+
+const READERS = {
+  text: (text) => text.split(/\s+/).filter(Boolean).join(" "),
+  list: (text) => text.split(";").map(READERS.text).filter(Boolean),
+  count: (text) => (/^\s*\d+\s*$/.test(text) ? Number(text) : text.trim() || null),
+};
+
+export const valueAt = (row, path) => path.split(".").reduce((holder, key) => holder?.[key], row) ?? null;
+
+export function textField(path, label, { as = "text", line = false, ...attributes } = {}) {
+  const value = valueAt(state.detail.row, path);
+  const own = { ...marks(path, label), "data-as": as, autocomplete: "off", ...attributes };
+  const text = as === "list" ? (value ?? []).join("; ") : String(value ?? "");
+  const control = line ? h("input", own) : h("textarea", { rows: 2, ...own });
+  control.value = text; // The browser may tidy it, as it does with line ends.
+  return showing(control, control.value, value);
+}
+
+export function choiceField(path, label, choices, fallback) {
+  const value = valueAt(state.detail.row, path);
+  const control = select(marks(path, label), choices, value ?? fallback);
+  return showing(control, control.value, value);
+}
+
+export const labelled = (label, control, tone) => h("label", { class: tone }, h("span", {}, label), control);
+
+// A line that adds what is typed to the list at `path`.
+export function adder(path, label, placeholder) {
+  return h("input.adder", { "data-adds": path, "aria-label": label, placeholder, autocomplete: "off" });
+}
+
+export function remover(path, index, label) {
+  const attributes = { "data-do": "remove", "data-list": path, "data-at": index, "aria-label": label, title: label };
+  return h("button.icon.plain", attributes, "✕");
+}
+
+export function remarksOn(path) {
+  const remarks = (state.detail.remarks ?? []).filter((it) => it.path === path);
+  return remarks.map((it) => h("p.remark", {}, h("b", {}, it.origin), it.text));
+}
+
+function marks(path, label) {
+  const { row, stored } = state.detail;
+  const [now, first] = [row, stored].map((it) => valueAt(it, path) || "");
+  // Places in a list say nothing once it has grown or shrunk.
+  const list = path.match(/^(.*(questions|subjects))\./)?.[1];
+  const comparable = !list || valueAt(row, list)?.length === valueAt(stored, list)?.length;
+  const differs = comparable && String(now) !== String(first);
+  return { "data-path": path, "aria-label": label, class: differs && "differs", title: differs && `Was: ${first || "empty"}` };
+}
+
+const owner = (control) => JSON.parse(control.closest("[data-owner]").dataset.owner);
+
+export function saveField(control) {
+  if (!isUnsaved(control) || control.sending === control.value) return;
+  const [[kind, target], typed] = [owner(control), control.value];
+  const value = READERS[control.dataset.as ?? "text"](typed);
+  control.sending = typed;
+  save(async () => {
+    try {
+      await post("correct", { kind, target, path: control.dataset.path, value, was: control.was });
+      Object.assign(control, { shown: typed, was: value });
+    } catch (error) {
+      // The text stays in its field, and a second try replaces whatever is there by then.
+      await sync().then(whenLoaded, () => {});
+      control.was = control.latest;
+      if (control.matches("select")) control.value = control.shown;
+      throw control.isConnected ? error : new Error(`${target}: "${typed}" wasn't saved. ${error.message}`);
+    } finally {
+      control.sending = null;
+    }
+    tell("Saved");
+    await sync();
+  });
+}
+
+// Replaces the list at `path` by what `change` makes of it.
+export function changeList(control, path, change, message) {
+  const [kind, target] = owner(control);
+  return save(async () => {
+    const was = valueAt((await get(kind, { id: target })).row, path) ?? [];
+    await post("correct", { kind, target, path, value: change(was), was });
+    tell(message);
+    await sync();
+  });
+}
+
+export function editFirstField() {
+  const field = $("primary").querySelector("textarea");
+  field?.focus();
+  field?.setSelectionRange(field.value.length, field.value.length);
+}

@@ -1,0 +1,108 @@
+// Starts the page, and hands each event to what deals with it.
+
+import { ACTIONS, addToList, enlarge, focusGrid, goTo, judge, pick } from "./actions.js";
+import { drawFilters, drawHeader } from "./bars.js";
+import { $ } from "./dom.js";
+import { saveField } from "./fields.js";
+import { drawGrid } from "./grid.js";
+import { actionOf } from "./keys.js";
+import { drawPane, isNarrow } from "./pane.js";
+import { drawProgress } from "./progress.js";
+import { complain } from "./server.js";
+import { onChange, readAddress, setFilters, state, sync, view, writeAddress } from "./state.js";
+
+const POLL_MS = 2000;
+const REPEATING = ["previous", "next", "up", "down", "pageUp", "pageDown", "back", "forward"];
+const ON_EVERY_TAB = ["tab", "undo", "redo", "theme", "help", "escape"];
+
+let usingPointer = false;
+let lastTrouble = "";
+
+function draw() {
+  if (!state.folder) return;
+  drawHeader();
+  drawPane();
+  if (state.tab === "progress") return drawProgress();
+  drawFilters();
+  drawGrid();
+}
+
+function onKeyInField(event, field) {
+  if (event.key === "Escape") {
+    if (field.dataset.path) field.value = field.shown;
+    else if (field.matches("#note, .adder")) field.value = "";
+  } else if (event.key !== "Enter" || field.matches("select")) {
+    return;
+  } else if (field.matches(".adder")) {
+    return addToList(field);
+  } else if (field.id === "note") {
+    judge("reject", field.value);
+  }
+  event.preventDefault();
+  focusGrid();
+}
+
+addEventListener("keydown", (event) => {
+  usingPointer = false;
+  if (!state.folder || $("help").open || event.isComposing) return;
+  const { target } = event;
+  if (target.matches("textarea, select, input:not([type=range])")) return onKeyInField(event, target);
+  const name = actionOf(event);
+  const isNative = target.matches("button") ? ["Enter", " "].includes(event.key) : target.matches("input") && REPEATING.includes(name);
+  if (!name || isNative || (state.tab === "progress" && !ON_EVERY_TAB.includes(name))) return;
+  event.preventDefault();
+  if (!event.repeat || REPEATING.includes(name)) ACTIONS[name](null, event);
+});
+
+addEventListener("pointerdown", () => (usingPointer = true));
+// After a click the keys must work at once, so the focus doesn't stay on what was clicked.
+addEventListener("pointerup", ({ target }) => target.id === "scrubber" && focusGrid());
+
+addEventListener("click", (event) => {
+  const [button, card] = [event.target.closest("[data-do]"), event.target.closest(".card")];
+  if (button) {
+    if (usingPointer) focusGrid();
+    ACTIONS[button.dataset.do](button, event);
+  } else if (card && (event.ctrlKey || event.metaKey)) {
+    pick(Number(card.dataset.index));
+  } else if (card) {
+    goTo(Number(card.dataset.index), event.shiftKey);
+    if (!event.shiftKey && (isNarrow.matches || event.detail > 1)) enlarge(true);
+  } else if (event.target === $("help")) {
+    $("help").close();
+  }
+});
+
+addEventListener("input", ({ target }) => {
+  if (target.dataset.filter) {
+    target.shown = target.value;
+    setFilters({ ...view().filters, [target.dataset.filter]: target.value });
+  } else if (target.matches("select[data-path]")) {
+    saveField(target);
+  }
+  if (target.matches("select") && usingPointer) focusGrid();
+});
+
+const leave = (element) => {
+  if (element?.dataset?.path && element.isConnected) saveField(element);
+};
+addEventListener("focusout", (event) => leave(event.target));
+addEventListener("pagehide", () => leave(document.activeElement));
+addEventListener("beforeunload", () => (leave(document.activeElement), state.folder && writeAddress()));
+addEventListener("hashchange", () => state.folder && readAddress());
+// A poster that can't be made leaves its plain backdrop, not the browser's broken picture.
+addEventListener("error", ({ target }) => target.matches?.("img") && (target.style.opacity = 0), true);
+$("grid").addEventListener("scroll", () => state.folder && drawGrid(), { passive: true });
+new ResizeObserver(() => requestAnimationFrame(draw)).observe($("grid"));
+
+async function poll() {
+  const trouble = document.hidden && state.folder ? lastTrouble : await sync().then(() => "", (error) => error.message);
+  if (trouble && trouble !== lastTrouble) complain(trouble);
+  else if (!trouble && lastTrouble) ACTIONS.dismiss();
+  lastTrouble = trouble;
+  setTimeout(poll, POLL_MS);
+}
+
+if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
+onChange(draw);
+poll().then(focusGrid);

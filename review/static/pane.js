@@ -1,0 +1,90 @@
+// The pane beside the grid: what clips and cases have in common.
+
+import { caseColumns } from "./case.js";
+import { clipColumns } from "./clip.js";
+import { $, button, capital, counted, fill, h, number, words } from "./dom.js";
+import { chips } from "./grid.js";
+import { drawPlayer } from "./player.js";
+import { current, isOpen, kind, state, view } from "./state.js";
+
+const PAST = { keep: "kept", reject: "rejected", restore: "restored", correct: "corrected", regenerate: "regenerated" };
+
+export const isNarrow = matchMedia("(max-width: 899px)");
+
+export function drawPane() {
+  const row = state.tab === "progress" ? undefined : current();
+  $("pane").hidden = !row;
+  $("empty").hidden = Boolean(row) || state.tab === "progress";
+  if (!row) {
+    fill($("empty"), nothing());
+    return drawPlayer(null);
+  }
+  fill($("head"), head(row));
+  fill($("actions"), actions(row));
+  $("body").ariaBusy = !isOpen();
+  if (!isOpen()) return;
+  const { detail } = state;
+  const owner = JSON.stringify([detail.kind, detail.id]);
+  const [primary, secondary] = detail.kind === "clip" ? clipColumns(detail) : caseColumns(detail);
+  const attributes = { "data-key": owner, "data-owner": owner, inert: state.busy.has(`${kind()} ${row.id}`) };
+  if ($("primary").firstChild?.dataset.owner !== owner) {
+    for (const id of ["body", "primary", "secondary"]) $(id).scrollTop = 0;
+  }
+  fill($("primary"), h("div", attributes, flag(detail), primary));
+  fill($("secondary"), h("div", attributes, secondary, history(detail)));
+  drawPlayer(isNarrow.matches && !document.body.matches(".enlarged") ? null : detail);
+}
+
+function nothing() {
+  if (state.rows[kind()].size) return [`No ${kind()} passes these filters.`, button("unfilter", "Show all")];
+  const command = kind() === "clip" ? `curate VIDEOS -o ${state.folder.path}` : `prompt ${state.folder.path}`;
+  return [`There are no ${kind()}s yet. Make some with`, h("code", {}, `ivekit ${command}`)];
+}
+
+function head(row) {
+  const { index, list } = view();
+  const icon = (action, sign, label, tone = "") => button(action, sign, "", { class: `icon ${tone}`, "aria-label": label, title: label });
+  return [
+    icon("enlarge", "←", "Back to the grid", "back"),
+    h("h2", {}, row.name ?? row.id),
+    h("div.chips", {}, chips(row, kind())),
+    h("span.place", {}, `${number(index + 1)} / ${number(list.length)}`),
+    icon("previous", "‹", "Previous (←)"),
+    icon("next", "›", "Next (→)"),
+    icon("enlarge", "⤢", "Hide or show the grid (F)", "enlarge"),
+  ];
+}
+
+function actions(row) {
+  const several = view().picked.size > 1 ? ` ${counted(view().picked.size, kind())}` : "";
+  const restores = !several && (row.verdict === "reject" || (kind() === "clip" && !row.included));
+  const notes = new Set([...state.rows[kind()].values()].map((it) => it.note).filter(Boolean));
+  const note = { id: "note", list: "notes", "data-key": row.id, "aria-label": "Reject with a reason" };
+  return [
+    button("keep", (restores ? "Restore" : "Keep") + several, restores ? "R" : "K", { class: "keep" }),
+    button("reject", `Reject${several}`, "X", { class: "reject" }),
+    h("input", { ...note, placeholder: row.note || "Reject with a reason (N)", autocomplete: "off" }),
+    h("datalist", { id: "notes" }, [...notes].slice(0, 50).map((value) => h("option", { value }))),
+    kind() === "case" && button("regenerate", "Regenerate", "G", { title: `Asks ${state.folder.writer}` }),
+  ];
+}
+
+function flag({ changed }) {
+  const parts = new Intl.ListFormat("en").format(changed.map(words));
+  const advice = "Your decisions still count where they fit. Keep or reject it again to confirm.";
+  return changed.length > 0 && h("p.notice.warn", {}, h("b", {}, `Changed since you reviewed it: ${parts}. `), advice);
+}
+
+function history({ history }) {
+  const time = (it) => new Date(it.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const what = (it) => (it.action === "correct" ? words(it.paths[0]?.replace(/\.\d+/, "").replace(".", " ")) : it.note);
+  const line = (it, index) =>
+    h(
+      "li",
+      {},
+      h("span", {}, h("b", {}, capital(PAST[it.action])), " ", what(it)),
+      h("time", {}, time(it)),
+      index === 0 && button("undoHere", "Undo", "", { class: "plain" }),
+    );
+  return history.length > 0 && h("section.history", {}, h("h3", {}, "Decisions"), h("ol", {}, history.toReversed().map(line)));
+}

@@ -1,0 +1,73 @@
+// Talking to ivekit, and telling the person how it went.
+
+import { $, button, fill, h } from "./dom.js";
+
+let queue = Promise.resolve();
+let pending = 0;
+let online = true;
+let failed = false;
+let toastTimer;
+
+export const address = (route, query = {}) => `/_private/${route}?${new URLSearchParams(query)}`;
+export const get = (route, query, signal) => request(address(route, query), { signal });
+
+export function post(route, body) {
+  const headers = { "Content-Type": "application/json" };
+  // A correction that is sent as the tab closes must outlive it.
+  const keepalive = route === "correct";
+  return request(address(route), { method: "POST", headers, body: JSON.stringify(body), keepalive });
+}
+
+// Runs saves in the order of the key presses. Slow ones go `beside` the queue. Resolves to whether it worked.
+export function save(task, { beside = false } = {}) {
+  pending += 1;
+  showStatus();
+  const done = queue
+    .then(task)
+    .then(
+      () => true,
+      (error) => (complain(error.message), false),
+    )
+    .then((worked) => {
+      pending -= 1;
+      failed = !worked;
+      showStatus();
+      return worked;
+    });
+  if (!beside) queue = done;
+  return done;
+}
+
+export function tell(...message) {
+  dismiss();
+  fill($("toast"), h("p", {}, message));
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => fill($("toast")), 3000);
+}
+
+export function complain(message) {
+  fill($("toast"));
+  fill($("alert"), h("p", {}, h("span", {}, message), button("dismiss", "Dismiss")));
+}
+
+export const dismiss = () => fill($("alert"));
+
+async function request(url, options) {
+  const response = await fetch(url, options).catch((error) => {
+    if (error.name === "AbortError") throw error;
+  });
+  online = Boolean(response);
+  showStatus();
+  if (!response) throw new Error("ivekit isn't answering, so nothing can be saved. Run ivekit review again.");
+  const answer = await response.json().catch(() => ({}));
+  if (!response.ok) throw new Error(answer.detail ?? "ivekit hit an error. Its terminal has the details.");
+  return answer;
+}
+
+function showStatus() {
+  const status = !online ? "Not connected" : pending ? "Saving…" : failed ? "Not saved" : "All saved";
+  fill($("saving"), status);
+  $("saving").className = pending && online ? "busy" : failed || !online ? "bad" : "good";
+}
+
+addEventListener("beforeunload", (event) => pending > 1 && event.preventDefault());
