@@ -22,7 +22,7 @@ def grade(question: Question, answer: object) -> float | None:
         )
     try:
         score = float(answer if isinstance(answer, int | float) else str(answer))
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
     return None if math.isnan(score) else min(max(score, 0), TOP_SCORE) * PERCENT / TOP_SCORE
 

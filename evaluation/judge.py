@@ -8,7 +8,7 @@ from typing import Any
 from ..core.instructions import Instructions
 from ..core.models.chat import Chat
 from ..core.models.requests import Part, Request
-from .viewing import Sampling
+from .probes import Sampling
 
 TEMPLATES = Path(__file__).parent / "templates"
 YES_OR_NO = ("Yes", "No")
