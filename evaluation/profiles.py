@@ -16,6 +16,7 @@ from .metrics.semantic import (
     SemanticFidelity,
     TechnicalQuality,
 )
+from .official.metrics import METRICS as PUBLISHED_METRICS
 
 _REGION_METRICS = (RegionChange, RegionPersistence, RegionLeakage)
 
@@ -54,7 +55,7 @@ PORTABLE = Profile(
 )
 OFFICIAL = Profile(
     name="official",
-    metrics=(TemporalFlickering, *_REGION_METRICS),
+    metrics=(*PUBLISHED_METRICS, *_REGION_METRICS),
     rating_recipe="ivebench",
     checklist_recipe="coinve",
     caveat="Official scores follow the published protocol, but for the departures that the run lists.",

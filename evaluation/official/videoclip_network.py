@@ -6,6 +6,7 @@ from torch.nn import functional
 
 CONTEXT = 248
 
+_TEXT_WIDTH_AND_DEPTH, _VISION_WIDTH_AND_DEPTH = (768, 12), (1024, 24)
 _FRAMES = 8
 _EMBEDDING = 768
 _PATCH, _PATCHES = 14, 256
@@ -19,8 +20,8 @@ class VideoClip(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.text_model = _Text(width=768, depth=12)
-        self.vision_model = _Vision(width=1024, depth=24)
+        self.text_model = _Text(*_TEXT_WIDTH_AND_DEPTH)
+        self.vision_model = _Vision(*_VISION_WIDTH_AND_DEPTH)
 
     def embed_videos(self, videos: Tensor) -> Tensor:
         """Takes batch × time × RGB × 224 × 224."""
