@@ -1,8 +1,8 @@
-"""Reading CSV files as spreadsheets save them."""
+"""Reading CSV files as spreadsheets save them, and writing ones that they open safely."""
 
 import csv
 import io
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, NonNegativeInt
 
 from .errors import InputError
-from .files import read_text
+from .files import read_text, write_text
 from .taxonomy import slug
 
 
@@ -44,3 +44,16 @@ def _whole_number(value: Any) -> Any:
 
 
 FrameNumber = Annotated[NonNegativeInt | None, BeforeValidator(_whole_number)]
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+    """UTF-8 with the mark that Excel needs. A cell that a row lacks stays empty."""
+    text = io.StringIO()
+    lines = [columns, *([row.get(column) for column in columns] for row in rows)]
+    csv.writer(text).writerows([as_text(cell) for cell in line] for line in lines)
+    write_text(path, f"\ufeff{text.getvalue()}")
+
+
+def as_text(cell: object) -> object:
+    """Puts an apostrophe before text that a spreadsheet would run as a formula. Numbers stay as they are."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -1,0 +1,48 @@
+"""How often the 95% intervals hold the truth, and how often equal editors are called different.
+
+python benchmarks/interval_coverage.py [ivebench|coinve] [TRIALS]
+"""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from ivekit.evaluation.comparison.sheet import level_of
+from support.simulation import called_different, coverage, gap_coverage, population
+
+POPULATION = 10_000
+SIZES = {"ivebench": (30, 50, 100, 200, 400), "coinve": (30, 50, 100, 361)}
+
+
+def span(shares):
+    return f"{100 * min(shares):.1f}-{100 * max(shares):.1f}%"
+
+
+def describe(found):
+    rare = found.pop("quantity_accuracy", None)
+    main = [share for name, share in found.items() if level_of(name) != "metric"]
+    metrics = [share for name, share in found.items() if level_of(name) == "metric"]
+    return f"headlines and dimensions {span(main)}, metrics {span(metrics)}" + (
+        f", quantity accuracy {100 * rare:.1f}%" if rare else ""
+    )
+
+
+def simulate(protocol, trials):
+    equals = [population(protocol, POPULATION, seed) for seed in range(3)]
+    better = population(protocol, POPULATION, 3, skill=0.2)
+    patchy = population(protocol, POPULATION, 4, missing=0.05)
+    for cases in SIZES[protocol]:
+        print(f"{protocol}, {cases} cases, {trials} trials")
+        print(f"  covered: {describe(coverage(equals[0], cases, trials))}")
+        print(f"  with 5% of edits missing: {describe(coverage(patchy, cases, trials))}")
+        print(f"  differences covered: {span(gap_coverage(better, equals[0], cases, trials).values())}")
+        anywhere, alone = called_different(equals[:2], cases, trials)
+        print(f"  two equals called different: {anywhere:.1%} anywhere; {alone:.1%} by one uncorrected test")
+        print(f"  three equals: {called_different(equals, cases, trials // 2)[0]:.1%} anywhere", flush=True)
+        print(f"  a better editor found: {called_different([better, equals[0]], cases, trials // 10)[0]:.0%}")
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:2] or SIZES:
+        simulate(name, int(sys.argv[2]) if len(sys.argv) > 2 else 2000)

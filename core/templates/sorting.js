@@ -1,0 +1,20 @@
+// A click on a heading sorts by its column. Cells without a number go last either way.
+for (const table of document.querySelectorAll("table.sortable")) {
+  const headings = [...table.tHead.rows[0].cells];
+  headings.forEach((heading, column) => heading.addEventListener("click", () => {
+    const rows = [...table.tBodies[0].rows];
+    const numeric = rows.some((row) => "order" in row.cells[column].dataset);
+    const before = heading.getAttribute("aria-sort");
+    const descending = before ? before === "ascending" : heading.classList.contains("number");
+    const sign = descending ? -1 : 1;
+    rows.sort((one, other) => {
+      const [first, second] = [one.cells[column], other.cells[column]];
+      if (!numeric) return sign * first.textContent.localeCompare(second.textContent, undefined, { numeric: true });
+      const [x, y] = [Number(first.dataset.order), Number(second.dataset.order)];
+      return Number.isNaN(x) - Number.isNaN(y) || sign * (x - y) || 0;
+    });
+    table.tBodies[0].append(...rows);
+    headings.forEach((it) => it.removeAttribute("aria-sort"));
+    heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
+  }));
+}

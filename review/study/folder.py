@@ -1,0 +1,46 @@
+"""The folder of a study. It holds its own videos, so it can be moved or handed to a rater."""
+
+from pathlib import Path
+
+from ...core.errors import InputError
+from ...core.files import parse, read_json, write_json
+from ...core.journal import Journal
+from ...core.workfolder import check_format_version, check_output_folder
+from .plan import FORMAT_VERSION, Plan, Vote, rater_key
+
+
+class StudyFolder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.media = root / "media"
+        self.page = root / "results.html"
+        self.results = root / "results.json"
+        self.journal = Journal(root / "votes.jsonl", Vote)
+        self._plan = root / "study.json"
+        check_output_folder(root, self._plan.name, "study")
+
+    def plan(self) -> Plan | None:
+        if not self._plan.exists():
+            return None
+        check_format_version(stored := read_json(self._plan), self._plan, FORMAT_VERSION)
+        return parse(Plan, stored, str(self._plan))
+
+    def save(self, plan: Plan) -> None:
+        write_json(self._plan, plan.model_dump())
+
+    def votes(self, plan: Plan) -> list[Vote]:
+        """Each rater's last word. It goes by time, since the files of several copies may have been joined."""
+        editors, latest = {case.id: case.edits.keys() for case in plan.cases}, {}
+        for vote in sorted(self.journal.read(), key=lambda it: it.time):
+            pair = frozenset((vote.left, vote.right))
+            if (
+                len(pair) < 2
+                or not pair <= editors.get(vote.case_id, set())
+                or vote.dimension not in plan.dimensions
+            ):
+                raise InputError(
+                    f"{self.journal.path} has a vote on {vote.dimension} for {vote.left} and {vote.right} in "
+                    f"case {vote.case_id}, which this study doesn't ask. Delete the lines of other studies."
+                )
+            latest[rater_key(vote.rater), vote.case_id, pair, vote.dimension] = vote
+        return list(latest.values())

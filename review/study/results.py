@@ -1,0 +1,129 @@
+"""A study's results as tables and as a page. The raters' server never shows them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from statistics import fmean
+
+from ...core.files import write_json
+from ...core.html import write_page
+from ...evaluation.comparison.grid import Cell, Grid, Row, number, words
+from ...evaluation.comparison.intervals import Estimate, few_cases_note
+from .folder import StudyFolder
+from .plan import FORMAT_VERSION, Plan, Vote, rater_key
+from .tally import MetricAgreement, RaterAgreement, Tally, WinRate
+
+_TEMPLATE = Path(__file__).parent / "templates" / "results.html"
+
+
+def progress(votes: Sequence[Vote]) -> dict[str, int]:
+    """How many pairs each rater has judged."""
+    names = {rater_key(vote.rater): vote.rater for vote in reversed(votes)}
+    pairs = {(rater_key(vote.rater), vote.case_id, frozenset((vote.left, vote.right))) for vote in votes}
+    return {names[key]: count for key, count in sorted(Counter(pair[0] for pair in pairs).items())}
+
+
+def write_results(folder: StudyFolder, plan: Plan, votes: Sequence[Vote], found: Tally) -> None:
+    raters = progress(votes)
+    facts = {"format_version": FORMAT_VERSION, "pairs": plan.pairs, "raters": raters, "caveats": plan.caveats}
+    write_json(folder.results, facts | asdict(found))
+    write_page(
+        folder.page,
+        _TEMPLATE,
+        plan=plan,
+        raters=raters,
+        wins=win_grid(found.win_rates, _notes(plan, votes)),
+        duels=_duel_grid(found.win_rates),
+        agreement=rater_grid(found.rater_agreement),
+        metrics=metric_grid(found.metric_agreement, plan.caveats),
+    )
+
+
+def win_grid(rates: Sequence[WinRate], notes: Sequence[str] = ()) -> Grid:
+    dimensions = list(dict.fromkeys(it.dimension for it in rates))
+    overall = {(it.editor, it.dimension): it.rate for it in rates if it.opponent is None}
+
+    def mean_rate(editor: str) -> float:
+        return fmean(rate.value for (name, _), rate in overall.items() if name == editor)
+
+    editors = sorted(dict.fromkeys(it.editor for it in rates), key=mean_rate, reverse=True)
+    rows = [Row([Cell(name), *(_percent(overall.get((name, it))) for it in dimensions)]) for name in editors]
+    method = "“Hard to tell” counts as half a win. Brackets hold 95% bootstrap intervals over cases."
+    return Grid("Win rates, in %", ["editor", *dimensions], rows, 1, [method, *notes])
+
+
+def rater_grid(agreements: Sequence[RaterAgreement]) -> Grid:
+    rows = [
+        Row(
+            [
+                Cell(it.dimension),
+                number(100 * it.same_answer, ".0f"),
+                number(it.kappa, ".2f"),
+                number(it.pairs, "d"),
+            ]
+        )
+        for it in agreements
+    ]
+    method = "Over the pairs with two raters or more. Fleiss' kappa is 0 for chance and 1 for full agreement."
+    return Grid(
+        "Agreement between raters", ["dimension", "same answer, %", "kappa", "pairs"], rows, 1, [method]
+    )
+
+
+def metric_grid(agreements: Sequence[MetricAgreement], caveats: Sequence[str] = ()) -> Grid:
+    rows = [
+        Row(
+            [
+                Cell(it.dimension),
+                Cell(words(it.metric)),
+                _percent(it.same_winner),
+                number(it.decided, "d"),
+                number(it.rho, ".2f"),
+                number(it.pairs, "d"),
+            ]
+        )
+        for it in agreements
+    ]
+    method = (
+        "Same winner is over the decided pairs, in which the raters lean one way; chance gives 50%. "
+        "Spearman's rho sets the metric's gap against the raters' lean, over all pairs."
+    )
+    columns = ["dimension", "metric", "same winner, %", "decided", "rho", "pairs"]
+    return Grid("Agreement of the metrics with the raters", columns, rows, 2, [method, *caveats])
+
+
+def _duel_grid(rates: Sequence[WinRate]) -> Grid:
+    dimensions = list(dict.fromkeys(it.dimension for it in rates))
+    duels: dict[tuple[str, str], dict[str, Cell]] = {}
+    for it in rates:
+        if it.opponent is not None and (it.opponent, it.editor) not in duels:
+            cell = Cell(f"{100 * it.rate.value:.0f}", f"{it.wins}–{it.ties}–{it.losses}", it.rate.value)
+            duels.setdefault((it.editor, it.opponent), {})[it.dimension] = cell
+    rows = [
+        Row([*map(Cell, pair), *(cells.get(it, Cell("-")) for it in dimensions)])
+        for pair, cells in duels.items()
+    ]
+    method = "The first editor's win rate, above its wins, ties and losses."
+    return Grid("Head to head, in %", ["first", "second", *dimensions], rows, 2, [method])
+
+
+def _notes(plan: Plan, votes: Sequence[Vote]) -> list[str]:
+    notes = few_cases_note(len({vote.case_id for vote in votes}))
+    if plan.left_out:
+        notes.append(f"Cases left out because some run has no readable edit for them: {plan.left_out}.")
+    if small := sum(not case.full_size for case in plan.cases):
+        notes.append(f"Cases shown as small copies, since the edits had moved or changed: {small}.")
+    return notes
+
+
+def _percent(share: Estimate | None) -> Cell:
+    if share is None:
+        return Cell("-")
+    return Cell(
+        f"{100 * share.value:.0f}",
+        f"[{100 * share.low:.0f}, {100 * share.high:.0f}]"
+        if share.low is not None and share.high is not None
+        else "",
+        share.value,
+    )

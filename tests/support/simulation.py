@@ -1,0 +1,125 @@
+"""Made-up editors whose true scores are known, to check intervals and tests against."""
+
+from dataclasses import replace
+
+import numpy as np
+from ivekit.core.taxonomy import CHECKLIST_METRICS
+from ivekit.evaluation.comparison.intervals import bootstrap
+from ivekit.evaluation.comparison.paired import ALPHA, gaps_between, holm
+from ivekit.evaluation.comparison.sheet import scale_of, sheets_of
+from ivekit.evaluation.rows import ScoreRow
+from scipy.special import expit
+
+# As in IVEBench, one case in 40 changes a quantity, and one in 4 has no motion fidelity.
+QUANTITY_EVERY = 40
+# The mean number of each checklist metric's questions in a case of CoinVE-Bench.
+_QUESTIONS = dict(zip(CHECKLIST_METRICS, (3, 1, 2.6, 1, 1.4, 1.2, 1.2), strict=True))
+
+
+def ivebench_values(random, number, ease):
+    """The consistency metrics crowd under 1 with a long tail, and the ratings pile up at one end."""
+
+    def near_one(typical, spread):
+        return float(1 - expit(np.log(typical) + spread * (0.8 * random.normal() - 0.6 * ease)))
+
+    def rating(lean):
+        return int(np.clip(round(lean + 0.8 * ease + random.normal()), 1, 5))
+
+    return {
+        "subject_consistency": near_one(0.05, 0.8),
+        "background_consistency": near_one(0.03, 0.7),
+        "temporal_flickering": near_one(0.02, 0.8),
+        "motion_smoothness": near_one(0.01, 0.6),
+        "vtss": 0.04 + 0.01 * ease + 0.015 * random.normal(),
+        "overall_semantic_consistency": 0.24 + 0.01 * ease + 0.03 * random.normal(),
+        "phrase_semantic_consistency": 0.22 + 0.5 * (random.random() < 0.08) + 0.03 * random.normal(),
+        "instruction_satisfaction": rating(3.2),
+        "quantity_accuracy": None if number % QUANTITY_EVERY else float(random.random() < 0.3),
+        "semantic_fidelity": near_one(0.08, 0.9),
+        "motion_fidelity": None if number % 4 == 1 else near_one(0.2, 1.2),
+        "content_fidelity": rating(4.4),
+    }
+
+
+def made_up_rows(protocol, cases, seed, skill=0.0, split="short", missing=0.0):
+    """Editors of any seed meet the same cases, and a case's difficulty moves all of its scores together."""
+    random, dataset, rows = np.random.default_rng([1, seed]), np.random.default_rng(0), []
+    for number in range(cases):
+        ease = skill + 0.7 * dataset.normal() + 0.7 * random.normal()
+        if protocol == "ivebench":
+            values = [({"metric": name}, it) for name, it in ivebench_values(random, number, ease).items()]
+        else:
+            asked = [name for name, mean in _QUESTIONS.items() for _ in range(1 + dataset.poisson(mean - 1))]
+            right = random.random((len(asked), 10)) < expit(1.6 + 1.5 * ease)
+            values = [
+                (
+                    {"metric": name, "group": at % 3, "question_id": f"Q{at + 1}"},
+                    100.0 * (right[at].mean() if name == "content_preservation" else right[at, 0]),
+                )
+                for at, name in enumerate(asked)
+            ]
+        absent = random.random() < missing
+        for about, value in values:
+            status = "not_applicable" if value is None else "missing" if absent else "scored"
+            value = value if status == "scored" else None
+            rows.append(
+                ScoreRow(case_id=f"{split}_{number:04d}", split=split, status=status, value=value, **about)
+            )
+    return rows
+
+
+def population(protocol, cases, seed=0, skill=0.0, missing=0.0):
+    [sheet] = sheets_of(made_up_rows(protocol, cases, seed, skill, missing=missing), {}).values()
+    return sheet
+
+
+def _draw(random, sheet, cases):
+    """Row numbers of a benchmark of `cases`, with its fixed share of quantity edits."""
+    kinds = np.arange(cases) % QUANTITY_EVERY
+    return random.integers(len(sheet.cases) // QUANTITY_EVERY, size=cases) * QUANTITY_EVERY + kinds
+
+
+def _sample(sheet, means, counts):
+    return replace(sheet, cases=dict.fromkeys(map(str, range(len(means)))), means=means, counts=counts)
+
+
+def coverage(sheet, cases, trials):
+    """For each figure, how often the interval from `cases` cases holds that of the whole population."""
+    random, hits = np.random.default_rng(cases), dict.fromkeys(sheet.figures, 0)
+    scales = np.array([scale_of(name, sheet.result.protocol) for name in sheet.columns])
+    for _ in range(trials):
+        drawn = _draw(random, sheet, cases)
+        for name, it in bootstrap(sheet.means[drawn], sheet.counts[drawn], sheet.formula, scales).items():
+            hits[name] += it.low <= sheet.figures[name] <= it.high
+    return {name: count / trials for name, count in hits.items()}
+
+
+def _gaps(first, second, drawn):
+    ours = _sample(first, first.means[drawn], first.counts[drawn])
+    return gaps_between(ours, _sample(second, second.means[drawn], second.counts[drawn]), ours.cases)
+
+
+def gap_coverage(first, second, cases, trials):
+    """The same for the difference of two editors."""
+    random, hits = np.random.default_rng(cases), {}
+    for _ in range(trials):
+        for name, it in _gaps(first, second, _draw(random, first, cases)).estimates().items():
+            truth = first.figures[name] - second.figures[name]
+            hits[name] = hits.get(name, 0) + (it.low <= truth <= it.high)
+    return {name: count / trials for name, count in hits.items()}
+
+
+def called_different(sheets, cases, trials):
+    """How often a comparison of these editors marks any difference, and how often one test alone would."""
+    random, anywhere, alone = np.random.default_rng(cases), 0, 0
+    for _ in range(trials):
+        drawn = _draw(random, sheets[0], cases)
+        tests = [
+            _gaps(first, second, drawn).chances()
+            for at, first in enumerate(sheets)
+            for second in sheets[at + 1 :]
+        ]
+        chances = [p for test in tests for p in test.values()]
+        anywhere += min(holm(chances)) <= ALPHA
+        alone += chances[0] <= ALPHA
+    return anywhere / trials, alone / trials
