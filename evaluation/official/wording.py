@@ -1,15 +1,16 @@
 """The judge's wording, read from the authors' source files without running them."""
 
 import ast
+import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core.cache import Cache, fingerprint
+from ...core.cache import Cache
 from ...core.errors import InputError, ModelError
-from ...core.fetching import sha256_of
 from ...core.files import read_text
 from ...core.models.requests import Frames, Part
+from ..checklists.published import PROMPTS as CHECKLIST_PROMPTS
 from .checkpoints import Checkpoints
 from .published import PROMPTS
 
@@ -45,9 +46,9 @@ def find_wording(metric: str, prompt_dir: Path | None, checkpoints: Checkpoints,
 
 
 def users_wording(metric: str, folder: Path) -> Wording | None:
-    """None if the folder words only the other rating."""
+    """None if the folder words only the other rating, or only the checklist."""
     files = {name: _file_in(folder, Path(path)) for name, path in _PATHS.items()}
-    if not any(files.values()):
+    if not any(files.values()) and not any((folder / name).is_file() for name in CHECKLIST_PROMPTS.values()):
         raise InputError(f"--prompt-dir {folder} has neither {metric}.txt nor the authors' {metric}.py.")
     return _read(file, metric) if (file := files[metric]) else None
 
@@ -56,7 +57,9 @@ def _read(file: Path, metric: str) -> Wording:
     pieces = _from_source(file) if file.suffix == ".py" else _from_text(file)
     if pieces.count(None) != 2 or not any(_PROMPT in piece for piece in pieces if piece):
         raise InputError(f"{file} must hold {_PROMPT}, and show two videos ({_VIDEO} twice, or not at all).")
-    return Wording(pieces, fingerprint(pieces), published=sha256_of(file) == PROMPTS.hashes[_PATHS[metric]])
+    # The text is hashed, so that a checkout with Windows line endings still counts as the published one.
+    digest = hashlib.sha256(read_text(file).encode()).hexdigest()
+    return Wording(pieces, digest, published=digest == PROMPTS.hashes[_PATHS[metric]])
 
 
 def _file_in(folder: Path, published: Path) -> Path | None:

@@ -11,7 +11,7 @@ from ivekit.core.models.runtime import best_device
 from ivekit.core.models.vtss_network import Vtss
 from ivekit.evaluation.official import videoclip
 from ivekit.evaluation.official.videoclip_network import VideoClip
-from support.seeded import seeded_input, seeded_state
+from support.seeded import seed_weights, seeded_input, seeded_state
 
 
 def golden(test_data, name):
@@ -27,6 +27,7 @@ def test_state_dicts_have_the_published_keys_and_shapes(test_data, name, build):
     assert shapes == expected["parameters"] | expected["buffers"]
 
 
+@pytest.mark.slow
 def test_vtss_gives_the_references_map(test_data, tmp_path):
     expected = golden(test_data, "vtss")
     state = Vtss().state_dict() | seeded_state(expected["parameters"])
@@ -54,3 +55,11 @@ def test_videoclip_gives_the_references_embeddings(test_data, tmp_path):
     wanted = [expected["video_embedding"], *(it["embedding"] for it in expected["texts"])]
     np.testing.assert_allclose(torch.stack(found).cpu(), wanted, atol=1e-3, rtol=0)
     path.unlink()
+
+
+def test_a_small_videoclip_gives_what_the_reference_does_at_that_size(small_videoclip):
+    network = seed_weights(VideoClip()).requires_grad_(False)
+    video = network.embed_videos(seeded_input(1, (1, 8, 3, 224, 224)))[0]
+    text = network.embed_tokens(torch.tensor([49406, *range(300, 328), 49407]))
+    assert video[:6] == pytest.approx([-0.47913, -0.62421, -0.60577, 0.19956, 0.26635, 0.49393], abs=1e-4)
+    assert text[:6] == pytest.approx([0.26691, 0.17907, -0.66158, 0.92838, -0.254, -0.48386], abs=1e-4)
