@@ -41,7 +41,7 @@ class GeminiProvider(HostedProvider["Client"]):
 
     def __init__(self, settings: ModelSettings, cache: Cache) -> None:
         super().__init__(settings, cache)
-        self._uploads = Uploads(settings, self.throttle)
+        self._uploads = Uploads(settings, self.endpoint, self.throttle)
 
     def connect(self) -> "Client":
         from google.genai import Client, types
@@ -63,7 +63,7 @@ class GeminiProvider(HostedProvider["Client"]):
 
     def disconnect(self, client: "Client") -> None:
         try:
-            self._uploads.delete_all(client)
+            self._uploads.release(client)
         finally:
             client.close()
 

@@ -9,9 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Lock
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from ..progress import announce
 from .attachments import Mp4
+from .credentials import Endpoint
 from .failures import Transient
 from .settings import ModelSettings
 from .throttle import Throttle
@@ -39,53 +41,74 @@ class Upload:
         return self.name.removeprefix("files/") in text
 
 
-class Uploads:
-    """One upload for each content hash, whatever the number of requests, threads or file names."""
+class _Store:
+    """What this process has uploaded with one key. `users` are the models that may still need it."""
 
-    def __init__(self, settings: ModelSettings, throttle: Throttle) -> None:
+    def __init__(self) -> None:
+        self.active: OrderedDict[str, Upload] = OrderedDict()
+        self.undeleted: set[str] = set()
+        self.turns: dict[str, Lock] = defaultdict(Lock)
+        self.users: set[Uploads] = set()
+        self.lock = Lock()
+
+
+_STORES: WeakValueDictionary[Endpoint, _Store] = WeakValueDictionary()
+
+
+class Uploads:
+    """One upload for each content hash, whatever the number of models, requests, threads or file names."""
+
+    def __init__(self, settings: ModelSettings, endpoint: Endpoint, throttle: Throttle) -> None:
         self._settings = settings
         self._throttle = throttle
-        self._active: OrderedDict[str, Upload] = OrderedDict()
-        self._undeleted: set[str] = set()
-        self._turns: dict[str, Lock] = defaultdict(Lock)
-        self._lock = Lock()
+        self._store = _STORES.setdefault(endpoint, _Store())
 
     def ready(self, client: "Client", video: Mp4) -> Upload:
-        with self._lock:
-            turn = self._turns[video.content_hash]
+        with self._store.lock:
+            self._store.users.add(self)
+            turn = self._store.turns[video.content_hash]
         with turn:
-            with self._lock:
-                upload = self._active.get(video.content_hash)
+            with self._store.lock:
+                upload = self._store.active.get(video.content_hash)
                 if upload and upload.expires - time.time() > _EXPIRY_MARGIN_SECONDS:
-                    self._active.move_to_end(video.content_hash)
+                    self._store.active.move_to_end(video.content_hash)
                     return upload
             self.discard(client, [upload] if upload else self._surplus(len(video.data)))
             upload = self._upload(client, video)
-            with self._lock:
-                self._active[video.content_hash] = upload
+            with self._store.lock:
+                self._store.active[video.content_hash] = upload
             return upload
 
     def discard(self, client: "Client", uploads: Iterable[Upload]) -> None:
         """The next request that needs one of these videos uploads it again."""
         for upload in uploads:
-            with self._lock:
-                self._active = OrderedDict((key, it) for key, it in self._active.items() if it != upload)
+            with self._store.lock:
+                self._store.active = OrderedDict(
+                    (key, it) for key, it in self._store.active.items() if it != upload
+                )
             self._delete(client, upload.name)
 
-    def delete_all(self, client: "Client") -> None:
+    def release(self, client: "Client") -> None:
+        """The last model to finish deletes every upload."""
+        with self._store.lock:
+            self._store.users.discard(self)
+            if self._store.users:
+                return
+            self._store.active.clear()
+            own = set(self._store.undeleted)
         for _ in range(_DELETE_TRIES):
-            names = list(self._undeleted)
+            names = list(own & self._store.undeleted)
             with ThreadPoolExecutor(self._settings.concurrency) as pool:
                 # If the first few can't be deleted the server is down, and each would wait in vain.
                 first = list(pool.map(lambda name: self._delete(client, name), names[:_DELETE_TRIES]))
                 if any(first):
                     list(pool.map(lambda name: self._delete(client, name), names[_DELETE_TRIES:]))
-        if self._undeleted:
-            announce(f"{len(self._undeleted)} uploads couldn't be deleted. Gemini drops them after two days.")
+        if left := own & self._store.undeleted:
+            announce(f"{len(left)} uploads couldn't be deleted. Gemini drops them after two days.")
 
     def _surplus(self, needed: int) -> list[Upload]:
-        with self._lock:
-            stored = list(self._active.values())
+        with self._store.lock:
+            stored = list(self._store.active.values())
         excess, surplus = needed + sum(upload.size for upload in stored) - MOST_STORED_BYTES, []
         while excess > 0 and stored:
             surplus.append(stored.pop(0))
@@ -95,13 +118,13 @@ class Uploads:
     def _upload(self, client: "Client", video: Mp4) -> Upload:
         # Naming it ourselves lets us delete an upload whose confirmation never arrived.
         name = f"files/ivekit-{uuid.uuid4().hex}"
-        self._undeleted.add(name)
+        self._store.undeleted.add(name)
         try:
             file = client.files.upload(
                 file=io.BytesIO(video.data), config={"name": name, "mime_type": "video/mp4"}
             )
-            self._undeleted.remove(name)
-            self._undeleted.add(name := file.name or name)
+            self._store.undeleted.remove(name)
+            self._store.undeleted.add(name := file.name or name)
             file = self._await_active(client, name, file)
         except Exception:
             self._delete(client, name)
@@ -137,5 +160,5 @@ class Uploads:
             # A file that is gone gives 403, and a key that was refused never stored one.
             if getattr(error, "code", None) not in (400, 401, 403, 404):
                 return False
-        self._undeleted.discard(name)
+        self._store.undeleted.discard(name)
         return True

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ...core.errors import InputError
 from ...core.files import read_json_records, read_text, write_json, write_text
 from ...core.layouts.coinve import read_checklist
 from ...core.records import Case, Question
@@ -71,7 +72,8 @@ class Sheet:
 
 
 def read_sheets(path: Path) -> list[Sheet]:
-    cases = read_checklist(path)
+    if not (cases := read_checklist(path)):
+        raise InputError(f"{path} has no cases.")
     return [Sheet(case, record) for (case, _), record in zip(cases, read_json_records(path), strict=True)]
 
 

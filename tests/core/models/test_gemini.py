@@ -105,3 +105,12 @@ def test_an_option_that_gemini_lacks_stops_the_run(server, connect):
     with pytest.raises(ModelError, match="top_q"), connect(options={"top_q": 1}) as chat:
         chat.ask(Request(("Hi",)))
     assert not server.asked
+
+
+def test_two_models_share_an_upload_until_the_last_has_finished(server, connect, two_second_clip):
+    with connect(name="gemini/one") as one:
+        with connect(name="gemini/two") as two:
+            two.ask(about(two_second_clip))
+            one.ask(about(two_second_clip))
+        one.ask(about(two_second_clip, "And now?"))
+    assert (len(server.asked), len(server.uploads), server.files) == (3, 1, {})
