@@ -9,6 +9,7 @@ from ..evaluation.checklists import Agreement
 from ..evaluation.precheck import Notice
 from ..prompting.assignment import Shortfall
 from ._build import BuildResult, build
+from ._compat_ivebench import CompatIvebenchResult, compat_ivebench, compat_ivebench_average
 from ._curate import CurateResult, curate
 from ._demo import DemoResult, demo
 from ._edit import EditResult, edit
@@ -28,6 +29,7 @@ __all__ = [
     "Case",
     "ChecklistResult",
     "Clip",
+    "CompatIvebenchResult",
     "Coverage",
     "CurateResult",
     "DemoResult",
@@ -47,6 +49,8 @@ __all__ = [
     "Usage",
     "build",
     "checklist",
+    "compat_ivebench",
+    "compat_ivebench_average",
     "curate",
     "demo",
     "edit",

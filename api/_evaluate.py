@@ -61,8 +61,8 @@ def evaluate(
     prompt_dir: str | Path | None = None,
     checkpoints: str | Path | None = None,
     accept_noncommercial: bool = False,
-    align_size: str = "crop",
-    align_time: str = "sample",
+    align_size: str | None = None,
+    align_time: str | None = None,
     weights: str | Weights | None = None,
     phrase: str = "edit_prompt",
     media: bool = True,
@@ -74,12 +74,18 @@ def evaluate(
     dry_run: bool = False,
     max_requests: int | None = None,
 ) -> EvaluateResult:
-    """Score the videos in `edited`, each named by its case id, and write the run folder `output`."""
+    """Score the videos in `edited`, each named by its case id, and write the run folder `output`.
+
+    Of several judges, all answer the checklist and the first gives the ratings. Sources are aligned as
+    `edit` resized them, or else as published.
+    """
     # The cases come first and alone, so that no mistake costs a download of the videos.
     whole, folder = open_dataset(dataset, split=split, videos=False), Path(edited)
     published = Checkpoints(
         Path(checkpoints) if checkpoints else None, accept_noncommercial=accept_noncommercial
     )
+    manifest = read_manifest(folder)
+    used = manifest.alignment if manifest else Alignment()
     settings = RunSettings(
         profile=find_profile(profile, whole.benchmark),
         metrics=metrics,
@@ -87,13 +93,13 @@ def evaluate(
         judges=JudgeChoice(listed(judge), listed(base_url), recipe, overrides),
         repeats=repeats,
         options=MetricOptions(published, Path(prompt_dir) if prompt_dir else None, phrase),
-        alignment=Alignment(align_size, align_time),
+        alignment=Alignment(align_size or used.size, align_time or used.time),
         weights=checked_weights(weights),
         media=media,
         workers=workers,
         executor=executor,
     )
-    data, edits, manifest = whole.only(split), find_edits(folder, whole), read_manifest(folder)
+    data, edits = whole.only(split), find_edits(folder, whole)
     if not any(entry.case.id in edits.by_case for entry in data.entries):
         raise InputError(f"{edited} holds no edit for the split '{split}'. Choose another --split.")
     baseline = manifest.editor if manifest and manifest.editor in BASELINES else None
@@ -134,8 +140,8 @@ def listed(value: str | Sequence[str] | None) -> list[str]:
 
 
 def _warnings(run: Run) -> list[str]:
-    expected = ("missing", "unreadable", *["copy"] * bool(run.editor.baseline))
-    warnings = [f"{it.name}: {it.detail}" for it in run.notices if it.kind not in expected]
+    told_by_rows = ("missing", "unreadable")
+    warnings = [f"{it.name}: {it.detail}" for it in run.notices if it.kind not in told_by_rows]
     if shorter := compare_shapes([card.facts for card in run.cards])["shorter"]:
         warnings.append(
             f"{shorter} of {len(run.cards)} edits are shorter than their source, which flatters consistency"

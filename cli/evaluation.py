@@ -1,74 +1,52 @@
-"""The commands that run an editor and score it."""
+"""The commands that score an editor."""
 
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from . import options
-from .printing import finish, say, show_table
-from .results import show_results
-from .spending import show_usage
-
-_Dataset = Annotated[
-    Path, Argument(metavar="DATASET", help="A folder in ivekit's, IVEBench's or CoinVE-Bench's layout.")
-]
-_Split = Annotated[str | None, Option("--split", metavar="NAME", help="Only this split.")]
-_MOST_WARNINGS = 6
+from .printing import finish
+from .results import show_evaluation, show_groups, show_results
 
 
-def edit(
-    dataset: _Dataset,
-    output: Annotated[Path, Option("--output", "-o", metavar="EDITED", help="The folder for the edits.")],
-    baseline: Annotated[
-        str,
-        Option(
-            "--baseline", metavar="NAME", help="copy changes nothing; filter does what pixel operations can."
-        ),
-    ],
-    split: _Split = None,
-    workers: options.Workers = None,
-    executor: options.Executor = "local",
-) -> None:
-    """Run a baseline editor on every case."""
-    from .. import api
-
-    result = api.edit(dataset, output, baseline=baseline, split=split, workers=workers, executor=executor)
-    counts = [len(result.videos) - len(result.unchanged), len(result.unchanged), len(result.failures)]
-    show_table(["Baseline", "Changed", "Copied", "Failed"], [[baseline, *counts]])
-    only = ["--split", split] if split else []
-    finish(result.failures, "evaluate", dataset, output, "-o", f"{output}-run", *only)
+def _scoring(flag: str, metavar: str, text: str) -> Any:
+    return Option(flag, metavar=metavar, help=text, rich_help_panel=options.SCORING)
 
 
 def evaluate(
-    dataset: _Dataset,
+    dataset: options.Dataset,
     edited: Annotated[Path, Argument(metavar="EDITED", help="A folder of videos named by case id.")],
     output: Annotated[
-        Path, Option("--output", "-o", metavar="RUN", help="The folder for scores and report.")
-    ],
-    split: _Split = None,
-    metrics: Annotated[
-        str | None,
-        Option("--metrics", metavar="A,B", help="Only these metrics, or all of ivebench or coinve."),
-    ] = None,
-    limit: Annotated[
-        int | None, Option("--limit", min=1, metavar="N", help="Only the first N cases of each split.")
-    ] = None,
-    profile: Annotated[
-        str | None, Option("--profile", metavar="NAME", help="portable: small networks that run on any CPU.")
-    ] = None,
-    judge: Annotated[
-        str | None,
+        Path | None,
         Option(
-            "--judge",
-            metavar="NAME",
-            help="local/<hub id or folder>, openai/<name> or gemini/<name>.",
-            rich_help_panel="Models",
+            "--output", "-o", metavar="RUN", help="The folder for scores and report; EDITED-run by default."
         ),
     ] = None,
-    base_url: options.BaseUrl = None,
+    split: options.Split = None,
+    metrics: options.Metrics = None,
+    limit: options.Limit = None,
+    profile: options.Profile = None,
+    judge: options.Judges = None,
+    base_url: options.BaseUrls = None,
+    repeats: options.Repeats = 1,
+    prompt_dir: options.PromptDir = None,
+    checkpoints: options.Checkpoints = None,
+    accept_noncommercial: options.AcceptNoncommercial = False,
+    align_size: Annotated[
+        str | None, _scoring("--align-size", "HOW", "How the editor resized: crop (as published) or stretch.")
+    ] = None,
+    align_time: Annotated[
+        str | None, _scoring("--align-time", "HOW", "How it shortened: sample (as published) or first.")
+    ] = None,
+    weights: options.Weights = None,
+    phrase: Annotated[
+        str,
+        _scoring("--phrase", "FIELD", "edit_prompt as in the published code, or the paper's target_phrase."),
+    ] = "edit_prompt",
+    no_media: Annotated[bool, Option("--no-media", help="Leave the videos out of the report.")] = False,
     recipe: options.Recipe = None,
     overrides: options.Overrides = None,
     dry_run: options.DryRun = False,
@@ -79,15 +57,25 @@ def evaluate(
     """Score edited videos, and write a report."""
     from .. import api
 
+    named = edited if edited.name not in ("", "..") else edited.resolve()
     result = api.evaluate(
         dataset,
         edited,
-        output,
+        output or f"{named}-run",
         split=split,
         metrics=metrics,
         profile=profile,
         judge=judge,
         base_url=base_url,
+        repeats=repeats,
+        prompt_dir=prompt_dir,
+        checkpoints=checkpoints,
+        accept_noncommercial=accept_noncommercial,
+        align_size=align_size,
+        align_time=align_time,
+        weights=weights,
+        phrase=phrase,
+        media=not no_media,
         limit=limit,
         recipe=recipe,
         overrides=overrides or (),
@@ -96,31 +84,31 @@ def evaluate(
         dry_run=dry_run,
         max_requests=max_requests,
     )
+    show_evaluation(result, dry_run)
     if not dry_run:
-        show_results({"": result.results}, result.profile)
-    for warning in result.warnings[:_MOST_WARNINGS]:
-        say(f"Warning: {warning}")
-    if len(result.warnings) > _MOST_WARNINGS:
-        say(f"{len(result.warnings)} warnings in all.")
-    show_usage(result.usage, dry_run)
-    if not dry_run:
-        say(f"Report: {result.report}")
-        finish(result.failures, "score", output, "--json")
-    elif not result.usage:
-        say("Dry run: the judge would be asked nothing new.")
+        finish(result.failures, "score", result.run, "--json")
 
 
 def score(
     path: Annotated[
         Path, Argument(metavar="PATH", help="A run, an IVEBench result CSV or an evaluated checklist.")
     ],
+    by: Annotated[
+        str | None,
+        Option("--by", metavar="LABEL", help="Also by category, subcategory, operation or instructions."),
+    ] = None,
+    weights: options.Weights = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON instead of tables.")] = False,
 ) -> None:
     """Aggregate saved scores."""
     from .. import api
 
-    result = api.score(path)
+    result = api.score(path, weights=weights, by=by)
     if as_json:
-        print(json.dumps(asdict(result), indent=2))
-    else:
-        show_results({"": result.results}, result.profile)
+        print(
+            json.dumps({name: it for name, it in asdict(result).items() if it or name == "profile"}, indent=2)
+        )
+        return
+    show_results({"": result.results + result.regions}, result.profile)
+    if by:
+        show_groups(by, result.groups)

@@ -7,7 +7,19 @@ import typer
 
 from ..core.errors import InputError, IvekitError
 from ..core.progress import show_progress
-from . import building, checklists, comparing, compat_coinve, datasets, demo, evaluation, models, review
+from . import (
+    building,
+    checklists,
+    comparing,
+    compat_coinve,
+    compat_ivebench,
+    datasets,
+    demo,
+    editing,
+    evaluation,
+    models,
+    review,
+)
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -19,9 +31,11 @@ app = typer.Typer(
 app.command(rich_help_panel="Start here")(demo.demo)
 for _command in (building.build, building.curate, building.prompt, building.checklist, building.export):
     app.command(rich_help_panel="Build a benchmark")(_command)
-for _command in (evaluation.edit, evaluation.evaluate, evaluation.score):
+for _command in (editing.edit, evaluation.evaluate, evaluation.score):
     app.command(rich_help_panel="Score an editor")(_command)
 compat = typer.Typer(no_args_is_help=True, help="The reference evaluators' own flags and output files.")
+compat.command(context_settings={"allow_extra_args": True})(compat_ivebench.ivebench)
+compat.command()(compat_ivebench.ivebench_average)
 for _group, _panel, _module in (
     (app, "Build a benchmark", review),
     (app, "Build a benchmark", checklists),

@@ -11,7 +11,7 @@ from .printing import say, show_table
 
 def models(
     recipe: options.Recipe = None,
-    profile: Annotated[str | None, Option("--profile", metavar="NAME", help="An evaluation profile.")] = None,
+    profile: options.Profile = None,
     overrides: options.Overrides = None,
     model: options.Model = None,
     judge: Annotated[
@@ -21,6 +21,8 @@ def models(
     check: Annotated[
         bool, Option("--check", help="Verify the weights' hashes, and exit with 1 unless all is ready.")
     ] = False,
+    checkpoints: options.Checkpoints = None,
+    accept_noncommercial: options.AcceptNoncommercial = False,
 ) -> None:
     """List, download and check the models that a recipe or a profile needs."""
     from .. import api
@@ -33,6 +35,8 @@ def models(
         judge=judge,
         download=download,
         check=check,
+        checkpoints=checkpoints,
+        accept_noncommercial=accept_noncommercial,
     )
     rows = [
         (it.name, ", ".join(it.used_for), decimal(it.size) if it.size else "-", it.license or "-", it.status)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-_MODELS, _RUNNING = "Models", "Running"
+_MODELS, _RUNNING, SCORING = "Models", "Running", "Scoring"
 
 Work = Annotated[Path, Argument(metavar="WORK", help="A work folder.", show_default=False)]
 Recipe = Annotated[
@@ -48,4 +48,70 @@ Workers = Annotated[
 ]
 Executor = Annotated[
     str, Option("--executor", metavar="NAME", help="Where work runs.", rich_help_panel=_RUNNING)
+]
+
+Dataset = Annotated[
+    str,
+    Argument(
+        metavar="DATASET",
+        help="A folder in any of the three layouts, owner/name[@revision] on the Hub, ivebench or coinve.",
+    ),
+]
+Split = Annotated[str | None, Option("--split", metavar="NAME", help="Only this split.")]
+Limit = Annotated[
+    int | None, Option("--limit", min=1, metavar="N", help="Only the first N cases of each split.")
+]
+Metrics = Annotated[
+    str | None,
+    Option("--metrics", metavar="A,B", help="Only these metrics, or all of ivebench, coinve or regions."),
+]
+Profile = Annotated[
+    str | None,
+    Option(
+        "--profile", metavar="NAME", help="official: the published models. portable: small ones for any CPU."
+    ),
+]
+Judges = Annotated[
+    list[str] | None,
+    Option(
+        "--judge",
+        metavar="NAME",
+        help="local/<hub id or folder>, openai/<name> or gemini/<name>. Several vote on the checklist.",
+        rich_help_panel=_MODELS,
+    ),
+]
+BaseUrls = Annotated[
+    list[str] | None,
+    Option("--base-url", metavar="URL", help="The judges' server, or one for each.", rich_help_panel=_MODELS),
+]
+Repeats = Annotated[
+    int,
+    Option("--repeats", min=1, metavar="N", help="Ask each question N times.", rich_help_panel=_MODELS),
+]
+PromptDir = Annotated[
+    Path | None,
+    Option("--prompt-dir", metavar="DIR", help="The judge's prompts, from files.", rich_help_panel=_MODELS),
+]
+Checkpoints = Annotated[
+    Path | None,
+    Option(
+        "--checkpoints", metavar="DIR", help="A folder with the official weights.", rich_help_panel=_MODELS
+    ),
+]
+AcceptNoncommercial = Annotated[
+    bool,
+    Option(
+        "--accept-noncommercial",
+        help="Agree to the licences of AMT-G and CoTracker3, and to running their authors' code.",
+        rich_help_panel=_MODELS,
+    ),
+]
+Weights = Annotated[
+    str | None,
+    Option(
+        "--weights",
+        metavar="NAME=N,…",
+        help="Weights of metrics or dimensions; the paper has vtss=5.",
+        rich_help_panel=SCORING,
+    ),
 ]

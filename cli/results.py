@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from .printing import say, show_table
+from .spending import show_usage
 
 if TYPE_CHECKING:
-    from ..api import Result
+    from ..api import Agreement, EvaluateResult, Result
+
+_MOST_WARNINGS = 6
 
 
 def show_results(editors: Mapping[str, Sequence["Result"]], profile: str | None) -> None:
@@ -15,11 +18,7 @@ def show_results(editors: Mapping[str, Sequence["Result"]], profile: str | None)
     from ..evaluation.protocols import PROTOCOL_TITLES
     from ..evaluation.tables import remarks, table_lines
 
-    tables: dict[tuple[str, str], dict[str, Result]] = {}
-    for editor, results in editors.items():
-        for result in results:
-            tables.setdefault((result.split, result.protocol), {})[editor] = result
-    for table in tables.values():
+    for table in _by_split_and_protocol(editors):
         columns = {}
         for editor, result in table.items():
             columns[editor or "strict"] = result.strict
@@ -38,3 +37,58 @@ def show_results(editors: Mapping[str, Sequence["Result"]], profile: str | None)
             say(remark if len(whose) == len(notes) else f"{', '.join(whose)}: {remark}")
     if profile in PROFILES:
         say(PROFILES[profile].caveat)
+
+
+def show_groups(by: str, groups: Mapping[str, Sequence["Result"]]) -> None:
+    """A table of strict scores for each split and protocol, with a row for each label."""
+    from ..evaluation.protocols import PROTOCOL_TITLES
+    from ..evaluation.tables import table_lines
+
+    for table in _by_split_and_protocol(groups):
+        first = next(iter(table.values()))
+        lines = table_lines(first.protocol, [result.strict for result in table.values()])
+        lines = [line for line in lines if line.level != "metric"] or lines
+        show_table(
+            [by, "cases", *(line.name.replace("_", " ") for line in lines)],
+            (
+                [label, it.coverage.cases, *(line.cells[at] for line in lines)]
+                for at, (label, it) in enumerate(table.items())
+            ),
+            f"{PROTOCOL_TITLES[first.protocol]}: {first.split}",
+        )
+
+
+def show_evaluation(result: "EvaluateResult", dry_run: bool = False) -> None:
+    if not dry_run:
+        show_results({"": result.results + result.regions}, result.profile)
+    if result.agreement:
+        say(_agreement(result.agreement))
+    for warning in result.warnings[:_MOST_WARNINGS]:
+        say(f"Warning: {warning}")
+    if len(result.warnings) > _MOST_WARNINGS:
+        say(f"{len(result.warnings)} warnings in all.")
+    show_usage(result.usage, dry_run)
+    if not dry_run:
+        say(f"Report: {result.report}")
+    elif not result.usage:
+        say("Dry run: the judge would be asked nothing new.")
+
+
+def _agreement(agreement: "Agreement") -> str:
+    figures = {
+        "unanimous {:.0f}%": agreement.unanimous,
+        "between judges {:.0f}%": agreement.between_judges,
+        "between repeats {:.0f}%": agreement.between_repeats,
+        "kappa {:.2f}": agreement.kappa,
+        "scores {:.1f} apart": agreement.score_gap,
+    }
+    known = [text.format(value) for text, value in figures.items() if value is not None]
+    return f"Agreement on {agreement.questions} questions: {', '.join(known)}."
+
+
+def _by_split_and_protocol(named: Mapping[str, Sequence["Result"]]) -> list[dict[str, "Result"]]:
+    tables: dict[tuple[str, str], dict[str, Result]] = {}
+    for name, results in named.items():
+        for result in results:
+            tables.setdefault((result.split, result.protocol), {})[name] = result
+    return list(tables.values())

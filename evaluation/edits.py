@@ -42,6 +42,11 @@ def find_edits(folder: Path, dataset: Dataset) -> FoundEdits:
     return FoundEdits(by_case, strays)
 
 
+def videos_by_name(folder: Path) -> dict[str, Path]:
+    """The videos and the folders of frames directly in a folder."""
+    return {_name(path): path for path in _videos_below(folder)}
+
+
 def require_sources(entries: Sequence[Entry]) -> None:
     if absent := [path for entry in entries for path in entry.files if not path.exists()]:
         others = f", and {len(absent) - 1} more" if len(absent) > 1 else ""

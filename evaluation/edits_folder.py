@@ -12,6 +12,7 @@ from ..core.errors import InputError
 from ..core.files import parse, read_json, write_json
 from ..core.records import Record
 from ..core.workfolder import check_format_version, check_output_folder, exclusive
+from .alignment import Alignment
 
 MANIFEST = "ivekit-edits.json"
 FORMAT_VERSION = 1
@@ -26,11 +27,16 @@ class Cost(Record):
 
 
 class Manifest(Record):
-    """`editor` is a baseline's name or `command`. `cases` holds a fingerprint of each finished edit."""
+    """`editor` is a baseline's name or `command`. `cases` holds a fingerprint of each finished edit.
+
+    `command` is a hash, and `alignment` how the sources were resized for it.
+    """
 
     format_version: int = FORMAT_VERSION
     editor: str
     cases: dict[str, str] = {}
+    command: str | None = None
+    alignment: Alignment = Alignment()
     costs: dict[str, Cost] = {}
 
     def save(self, folder: Path) -> None:

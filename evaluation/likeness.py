@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Literal
 
-import cv2
 import numpy as np
 
 from ..core.errors import UnreadableVideo
 from ..core.media import VideoReader, fit_within
 from ..core.media.frame import resize
 from .alignment import Alignment
+from .changes import VISIBLE_CHANGE, change
 from .probes import Sampling
 from .viewing import Target, view
 
@@ -18,8 +18,8 @@ Likeness = Literal["copy", "side_by_side"]
 VERSION = 1
 _SIDE = 96
 _FRAMES = Sampling(count=5, longest_side=_SIDE)
-# Of 255, at any one pixel of a thumbnail: above what re-encoding does, and below a small local edit.
-_COPY_DIFFERENCE = 16
+# Above what heavy re-encoding does to a thumbnail, and below a small local edit.
+_COPY_MOST_CHANGE, _COPY_MOST_CHANGED = 48, 0.005
 _HALF_CORRELATION, _HALF_MARGIN = 0.95, 0.15
 
 
@@ -51,7 +51,8 @@ def _thumbnails(edited: np.ndarray, original: np.ndarray, alignment: Alignment) 
 
 
 def _same(first: np.ndarray, second: np.ndarray) -> bool:
-    return cv2.norm(first, second, cv2.NORM_INF) <= _COPY_DIFFERENCE
+    moved = change(first, second)
+    return bool(moved.max() <= _COPY_MOST_CHANGE and (moved > VISIBLE_CHANGE).mean() <= _COPY_MOST_CHANGED)
 
 
 def _same_throughout(edit: Path, source: Path, alignment: Alignment) -> bool:

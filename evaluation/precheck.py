@@ -85,7 +85,7 @@ def _looks(
     def note(case_id: str, looks: likeness.Likeness | None) -> None:
         notices.extend([Notice(looks, case_id, _LOOKS[looks])] if looks else [])
 
-    for entry in entries:
+    for entry in (it for it in entries if it.video != edits[it.case.id]):
         case_id, source = entry.case.id, cache.content_hash(entry.video)
         try:
             edit = cache.content_hash(edits[case_id])
@@ -93,7 +93,9 @@ def _looks(
             notices.append(Notice("unreadable", case_id, str(error.strerror).lower()))
             continue
         key = fingerprint(likeness.VERSION, source, edit, alignment)
-        if stored := {"looks": "copy"} if edit == source else cache.get("likeness", key):
+        if edit == source:
+            note(case_id, "copy")
+        elif stored := cache.get("likeness", key):
             note(case_id, stored["looks"])
         else:
             unseen.setdefault((edits[case_id], entry.video, alignment), []).append((case_id, key))

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from ..core.executor import open_executor
 from ..core.layouts import Dataset, download
 from ..core.models.ledger import Ledger
 from ..core.progress import announce
+from ..core.taxonomy import CHECKLIST_METRICS
 from ..core.workfolder import exclusive
 from .alignment import Alignment
 from .checklists import Examiner
@@ -23,7 +24,8 @@ from .judges import Connections, JudgeChoice
 from .metrics import Metric, MetricOptions, Tools
 from .pipeline import Evaluation
 from .precheck import Notice, check_edits, listing
-from .profiles import PORTABLE, Profile
+from .profiles import OFFICIAL, PORTABLE, Profile
+from .prompt_dir import check_prompt_dir, worded_ratings, words_checklist
 from .report import write_report
 from .runfolder import RunFolder
 from .scorecard import Scorecard, blank_card
@@ -72,6 +74,8 @@ class Run:
         self._entries = first_cases(dataset, settings.limit)
         self._raters = settings.judges.recipes(settings.profile.rating_recipe, settings.options.checkpoints)
         self._panel = settings.judges.recipes(settings.profile.checklist_recipe)
+        if prompt_dir := settings.options.prompt_dir:
+            check_prompt_dir(prompt_dir, self._names, bool(set(self._names) & set(CHECKLIST_METRICS)))
         self.folder.check_writable()
 
     def finish(self) -> None:
@@ -83,6 +87,8 @@ class Run:
             download(self._dataset, [path for entry in self._entries for path in entry.files])
             require_sources([entry for entry in self._entries if entry.case.id in self._edits.by_case])
             self.notices = check_edits(self._entries, self._edits, settings.alignment, executor, self._cache)
+            if self.editor.baseline:  # Its copies are no mistake.
+                self.notices = [notice for notice in self.notices if notice.kind != "copy"]
             for line in listing(self.notices):
                 announce(line)
             self._evaluation = self._plan(metrics, connections)
@@ -97,8 +103,12 @@ class Run:
                 write_report(self.folder)
 
     def _metrics(self, connections: Connections) -> list[Metric]:
-        tools = Tools(self._cache, self.settings.options, lambda: connections.judge(self._raters[0]))
-        kinds = [it for it in self.settings.profile.metrics if it.name in self._names]
+        options, worded = self.settings.options, worded_ratings(self.settings.options.prompt_dir)
+        options = options if worded else replace(options, prompt_dir=None)
+        tools = Tools(self._cache, options, lambda: connections.judge(self._raters[0]))
+        # In either profile, a rating in the user's wording is asked as the published ones are.
+        reworded = {kind.name: kind for kind in OFFICIAL.metrics if kind.name in worded}
+        kinds = [reworded.get(it.name, it) for it in self.settings.profile.metrics if it.name in self._names]
         return [kind(tools) for kind in kinds if not self.ledger.dry_run or "judge" in kind.uses]
 
     def _plan(self, metrics: list[Metric], connections: Connections) -> Evaluation:
@@ -117,12 +127,13 @@ class Run:
                 card.facts.seconds, card.facts.peak_gpu_mb = cost.seconds, cost.peak_gpu_mb
         examiner = None
         if any(card.questions for card in self.cards):
+            prompt_dir = settings.options.prompt_dir
             examiner = Examiner(
                 [*map(connections.judge, self._panel)],
                 self._cache,
                 repeats=settings.repeats,
-                official=settings.profile is not PORTABLE,
-                prompt_dir=settings.options.prompt_dir,
+                official=settings.profile is OFFICIAL,
+                prompt_dir=prompt_dir if words_checklist(prompt_dir) else None,
             )
         return Evaluation(
             self.cards, examiner, settings.alignment, self._cache, proxies=settings.media and not dry_run

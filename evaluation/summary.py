@@ -138,6 +138,8 @@ def _departures(evaluation: Evaluation, available: int, weights: Weights) -> lis
         departures.append(
             f"The weights differ: {', '.join(f'{name} {it:g}' for name, it in weights.items())}."
         )
+    if any(metric.settings().get("phrase") == "target_phrase" for metric in evaluation.metrics):
+        departures.append("The phrase is the paper's target_phrase, not the published code's edit_prompt.")
     departures += [sentence for metric in evaluation.metrics for sentence in metric.departures()]
     return list(dict.fromkeys(departures + (evaluation.examiner.departures if evaluation.examiner else [])))
 

@@ -9,14 +9,12 @@ import numpy as np
 
 from ...core.layouts import Entry
 from ...core.records import Case
+from ..changes import NEIGHBOURS, VISIBLE_CHANGE, change
 from ..probes import Pair, Sampling, View
 from .base import Metric, Score
 
 _FRAMES = Sampling(count=128, longest_side=192)
-# Of 255, in the channel that moved most. Re-encoding stays below it once the frames are shrunk.
-_VISIBLE_CHANGE = 20
 _LEAST_SHARE = 0.02
-_EDGE = np.ones((3, 3), np.uint8)
 
 
 class _Regional(Metric):
@@ -25,7 +23,7 @@ class _Regional(Metric):
     reads_masks = True
 
     def settings(self) -> dict[str, Any]:
-        return {"sampling": asdict(_FRAMES), "visible_change": _VISIBLE_CHANGE}
+        return {"sampling": asdict(_FRAMES), "visible_change": VISIBLE_CHANGE}
 
     def departures(self) -> list[str]:
         return []
@@ -69,14 +67,14 @@ class RegionLeakage(_Regional):
         changed = _changed(pair)
         marked = np.any([_mask(it, len(changed)) for it in pair.masks if it], axis=0).astype(np.uint8)
         # Shrinking and chroma subsampling both smear a change over the mask's edge.
-        outside = np.array([cv2.dilate(frame, _EDGE) == 0 for frame in marked])
+        outside = np.array([cv2.dilate(frame, NEIGHBOURS) == 0 for frame in marked])
         return Score(float(changed[outside].mean()) if outside.any() else 0.0)
 
 
 def _changed(pair: Pair) -> np.ndarray:
     count = min(len(pair.edit[_FRAMES]), len(pair.source[_FRAMES]))
     frames = zip(_frames(pair.edit, count), _frames(pair.source, count), strict=True)
-    return np.array([cv2.absdiff(edit, source).max(axis=2) > _VISIBLE_CHANGE for edit, source in frames])
+    return np.array([change(edit, source) > VISIBLE_CHANGE for edit, source in frames])
 
 
 def _changed_inside(pair: Pair) -> dict[int, np.ndarray]:

@@ -30,8 +30,6 @@ class MetricOptions:
     def __post_init__(self) -> None:
         if self.phrase not in PHRASES:
             raise InputError(f"Unknown --phrase '{self.phrase}'. {suggest(self.phrase, PHRASES)}")
-        if self.prompt_dir and not self.prompt_dir.is_dir():
-            raise InputError(f"--prompt-dir {self.prompt_dir} is not a folder.")
 
 
 class Tools:

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from ivekit import api
+from ivekit.evaluation.pipeline import Evaluation
 from support.chat_servers import GeminiServer, OpenAIServer
 from support.datasets import clip, hub_dataset, ivebench_dataset, judge_reply, prompt
 from support.videos import encode
@@ -183,3 +184,65 @@ def test_a_finished_run_is_repeated_without_torch_or_decoding(tmp_path):
     subprocess.run([sys.executable, "-c", script, *paths], check=True)
     assert api.score(first.run).results == first.results
     assert len(first.results[0].strict.metrics) == 11
+
+
+def test_an_interrupted_run_has_its_rows_so_far_and_is_incomplete(evaluate, tmp_path, monkeypatch):
+    run = Evaluation.run
+
+    def interrupted(*arguments):
+        yield next(run(*arguments))
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Evaluation, "run", interrupted)
+        evaluate(metrics=PIXELS)
+    assert [row["status"] for row in rows(tmp_path / "run" / "scores.jsonl")] == ["scored"] * 3 + [
+        "failed"
+    ] * 3
+    assert api.score(tmp_path / "run").results[0].coverage.failed == 1
+    assert evaluate(metrics=PIXELS).results[0].coverage.failed == 0
+
+
+def test_several_judges_and_repeats_vote_and_the_first_rates(evaluate, server):
+    with OpenAIServer(lambda asked: judge_reply(asked).replace('"Yes"', '"No"')) as other:
+        result = evaluate(
+            judge=["openai/big", "openai/cross"], base_url=[server.url, other.url], repeats=2, limit=1
+        )
+        assert (len(server.asked), len(other.asked)) == (2 + 8, 8)
+    assert result.results[1].strict.metrics["semantic_accuracy"] == 0
+    assert (result.agreement.between_repeats, result.agreement.between_judges) == pytest.approx(
+        (100, 100 / 3)
+    )
+    assert len(rows(result.run / "answers.jsonl")) == 16
+    summary = json.loads((result.run / "summary.json").read_text())
+    assert [it["model"] for it in summary["models"].values()] == ["openai/big", "openai/cross"]
+
+
+def test_a_prompt_dir_rewords_a_rating_and_the_run_says_so(evaluate, server, tmp_path):
+    (prompts := tmp_path / "prompts").mkdir()
+    with pytest.raises(api.InputError, match=r"no prompt that this run would use.*content_fidelity\.txt"):
+        evaluate(prompt_dir=prompts)
+    (prompts / "content_fidelity.txt").write_text("Grade how '{edit_prompt}' went.")
+    server.answer = lambda asked: (
+        "[2] Much is lost." if "Grade how 'Drain" in asked.text else judge_reply(asked)
+    )
+    result = evaluate(prompt_dir=prompts, limit=1)
+    assert [result.results[0].strict.metrics[name] for name in JUDGED[:2]] == [4, 2] and not result.failures
+    assert (
+        "content_fidelity is asked in the wording of --prompt-dir"
+        in (result.run / "summary.json").read_text()
+    )
+
+
+def test_a_run_keeps_its_weights_and_score_can_replace_them(evaluate):
+    weighted = evaluate(metrics=PIXELS, weights="fidelity=0")
+    [result] = api.score(weighted.run).results
+    assert result == weighted.results[0] and result.strict.total == result.strict.dimensions["quality"]
+    assert api.score(weighted.run, weights={}).results[0].strict.total < result.strict.total
+
+
+def test_the_run_holds_small_videos_unless_told_not_to(evaluate):
+    media = evaluate(metrics=PIXELS, limit=1).run / "media"
+    assert sorted(path.name for path in media.iterdir()) == ["short_0001.edit.mp4", "short_0001.source.mp4"]
+    evaluate(metrics=PIXELS, media=False)
+    assert list(media.iterdir()) == []

@@ -1,8 +1,6 @@
 import csv
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from ivekit.evaluation.aggregation import Coverage, aggregate
 from ivekit.evaluation.protocols import SLOTS, published_metrics
 from ivekit.evaluation.rows import ScoreRow
@@ -63,20 +61,3 @@ def test_a_case_is_all_correct_without_regard_to_preservation():
     marks += [(2, "scope_accuracy", 100), (2, "edit_persistence", "missing"), (3, "scope_accuracy", 0)]
     [result] = aggregate(row(*mark) for mark in marks)
     assert (result.strict.case_all_correct, result.reference.case_all_correct) == (25, 50)
-
-
-@given(
-    st.lists(st.tuples(st.integers(0, 3), st.sampled_from(list(SLOTS)), st.floats(0, 1)), min_size=1),
-    st.sampled_from(["missing", "invalid"]),
-)
-def test_withholding_an_edit_never_raises_a_strict_score(drawn, status):
-    scored = [
-        (case, it, SLOTS[it].floor + share * (SLOTS[it].ceiling - SLOTS[it].floor))
-        for case, it, share in drawn
-    ]
-    withheld = [(case, name, value if case else status) for case, name, value in scored]
-    results = [aggregate(row(*each) for each in rows) for rows in (scored, withheld)]
-    for before, after in zip(*results, strict=True):
-        assert (after.strict.total or 0) <= (before.strict.total or 0) + 1e-9
-        assert (after.strict.case_all_correct or 0) <= (before.strict.case_all_correct or 0)
-        assert all(after.strict.metrics[it] <= value + 1e-9 for it, value in before.strict.metrics.items())

@@ -6,17 +6,22 @@ import pytest
 from ivekit import api
 from ivekit.core.records import Instruction
 from ivekit.evaluation.metrics.consistency import consistency
-from ivekit.evaluation.metrics.motion import GridTracker, Tracks, track_similarity
+from ivekit.evaluation.metrics.motion import GridTracks
 from ivekit.evaluation.metrics.pixels import FrameDifferences, InterpolationErrors
 from ivekit.evaluation.metrics.quantity import asked_quantity, detector_label
-from ivekit.evaluation.viewing import Needs, ViewTask, view_pair
+from ivekit.evaluation.metrics.tracks import Tracks, track_similarity
+from ivekit.evaluation.probes import Watch
+from ivekit.evaluation.viewing import view
 from support.datasets import ivebench_dataset, prompt
 from support.videos import decode, encode, scene, shipped
 
 
 def read(meter, video):
-    only, nothing = Needs(frozenset([meter]), frozenset()), Needs(frozenset(), frozenset())
-    return view_pair(ViewTask("case", video, video, only, nothing)).edit.readings[meter]
+    return view(video, [Watch(meter)])[Watch(meter)]
+
+
+def tracks_of(video):
+    return Tracks(**view(video, [GridTracks()])[GridTracks()])
 
 
 def test_flickering_matches_the_reference(test_data):
@@ -54,7 +59,7 @@ def test_steady_motion_is_smooth_and_dropped_frames_are_not(tmp_path):
 def test_tracks_follow_motion_and_not_colour(tmp_path):
     frames = scene(frames=20, speed=2)
     versions = {"same": frames, "recoloured": [it[..., ::-1] for it in frames], "frozen": frames[:1] * 20}
-    tracks = {name: read(GridTracker, encode(tmp_path / f"{name}.mp4", it)) for name, it in versions.items()}
+    tracks = {name: tracks_of(encode(tmp_path / f"{name}.mp4", it)) for name, it in versions.items()}
     scores = {name: track_similarity(tracks["same"], it) for name, it in tracks.items()}
     travel = (tracks["same"].points[-1] - tracks["same"].points[0])[tracks["same"].visible[-1]]
     assert np.median(travel, axis=0) == pytest.approx([-38, 0], abs=1)

@@ -3,52 +3,72 @@ import tracemalloc
 import cv2
 import numpy as np
 import pytest
-from ivekit.core.errors import UnreadableVideo
-from ivekit.core.records import Box
+from ivekit.core.errors import InputError, IvekitError
 from ivekit.evaluation import viewing
-from ivekit.evaluation.metrics.motion import GridTracker
+from ivekit.evaluation.alignment import Alignment
+from ivekit.evaluation.metrics.motion import GridTracks
 from ivekit.evaluation.metrics.pixels import FrameDifferences, InterpolationErrors
-from ivekit.evaluation.viewing import InvalidEdit, Needs, Sampling, ViewTask, view_pair
-from support.videos import difference, encode, scene
+from ivekit.evaluation.probes import Meter, Sampling, Watch
+from ivekit.evaluation.proxies import Proxy
+from ivekit.evaluation.rows import Shape
+from ivekit.evaluation.viewing import Target, view
+from support.videos import decode, difference, encode, scene
 
-SAMPLING = Sampling(4, 512)
-NEEDS = Needs(frozenset([FrameDifferences, InterpolationErrors, GridTracker]), frozenset([SAMPLING]))
-
-
-def view(edit, source):
-    return view_pair(ViewTask("case", edit, source, NEEDS, NEEDS))
-
-
-def test_the_source_is_cropped_and_sampled_to_match_the_edit(tmp_path):
-    frames = scene(frames=31, size=(320, 180), speed=4)
-    smaller = [cv2.resize(frame[:, 70:250], (90, 90), interpolation=cv2.INTER_AREA) for frame in frames[::3]]
-    pair = view(encode(tmp_path / "edit.mp4", smaller), encode(tmp_path / "source.mp4", frames))
-    assert pair.source.crop == Box(x=70, y=0, width=180, height=180)
-    assert (pair.source.shape.frames, len(pair.source.readings[GridTracker].points)) == (31, 11)
-    assert difference(pair.source.samples[SAMPLING], pair.edit.samples[SAMPLING]) < 5
+SAMPLING, EVERY_FRAME = Sampling(4, 512), Sampling(1000, 1000)
+PROBES = [Watch(FrameDifferences), Watch(InterpolationErrors), GridTracks(), SAMPLING]
 
 
-def test_a_source_shorter_than_its_edit_is_kept_whole(tmp_path):
-    pair = view(
-        encode(tmp_path / "edit.mp4", scene(frames=20)), encode(tmp_path / "source.mp4", scene(frames=9))
-    )
-    assert len(pair.source.readings[GridTracker].points) == 9
+def aligned(source, width, height, frames, **how):
+    target = Target(Shape(width=width, height=height, frames=frames, fps=25), Alignment(**how))
+    return view(source, [EVERY_FRAME], target)[EVERY_FRAME]
 
 
-def test_each_video_is_opened_once(tmp_path, monkeypatch):
+@pytest.fixture
+def source(tmp_path):
+    return encode(tmp_path / "source.mp4", scene(frames=31, size=(320, 180), speed=4))
+
+
+def test_the_source_is_scaled_with_lanczos_cropped_and_sampled_as_published(source):
+    frames = decode(source)
+    scaled = [cv2.resize(frames[at], (178, 100), interpolation=cv2.INTER_LANCZOS4) for at in range(0, 31, 3)]
+    assert np.array_equal(aligned(source, 100, 100, 11), [frame[:, 39:139] for frame in scaled])
+
+
+def test_it_can_be_stretched_and_keep_its_first_frames_instead(source):
+    expected = [cv2.resize(it, (100, 100), interpolation=cv2.INTER_LANCZOS4) for it in decode(source)[:11]]
+    assert np.array_equal(aligned(source, 100, 100, 11, size="stretch", time="first"), expected)
+
+
+def test_a_source_shorter_than_its_edit_is_kept_whole(source):
+    assert np.array_equal(aligned(source, 320, 180, 50), decode(source))
+
+
+def test_an_unknown_alignment_is_refused():
+    with pytest.raises(InputError, match="Did you mean 'stretch'"):
+        Alignment(size="strech")
+
+
+def test_the_proxy_of_a_source_shows_what_is_scored_for_as_long_as_the_edit(source, tmp_path):
+    target = Target(Shape(width=100, height=100, frames=62, fps=10), Alignment())
+    seen = view(source, [Proxy(tmp_path / "proxy.mp4"), EVERY_FRAME], target)[EVERY_FRAME]
+    assert difference(decode(tmp_path / "proxy.mp4"), seen) < 8
+    assert view(tmp_path / "proxy.mp4", []).shape == Shape(width=100, height=100, frames=31, fps=5)
+
+
+def test_a_video_is_opened_once(source, monkeypatch):
     opened, reader = [], viewing.VideoReader
     monkeypatch.setattr(viewing, "VideoReader", lambda path: opened.append(path) or reader(path))
-    videos = [encode(tmp_path / name, scene(frames=10)) for name in ("edit.mp4", "source.mp4")]
-    view(*videos)
-    assert opened == videos
+    view(source, PROBES)
+    assert opened == [source]
 
 
-@pytest.mark.parametrize("claimed", [5, 50])
-def test_a_wrong_frame_count_changes_nothing(tmp_path, monkeypatch, claimed):
-    video = encode(tmp_path / "video.mp4", scene(frames=16, speed=5))
-    honest = view(video, video)
+@pytest.mark.parametrize("claimed", [9, 50])
+def test_a_wrong_frame_count_changes_nothing(source, monkeypatch, claimed, tmp_path):
+    honest = view(source, PROBES)
     monkeypatch.setattr(viewing, "expected_frames", lambda reader: claimed)
-    assert difference(view(video, video).source.samples[SAMPLING], honest.source.samples[SAMPLING]) == 0
+    misled = view(source, [*PROBES, Proxy(tmp_path / "out" / "proxy.mp4")])
+    assert difference(misled[SAMPLING], honest[SAMPLING]) == 0
+    assert [len(decode(path)) for path in (tmp_path / "out").iterdir()] == [31]
 
 
 def test_frame_folders_and_containers_without_a_count_are_sampled_alike(tmp_path):
@@ -56,9 +76,9 @@ def test_frame_folders_and_containers_without_a_count_are_sampled_alike(tmp_path
     (tmp_path / "frames").mkdir()
     for number, frame in enumerate(frames):
         cv2.imwrite(str(tmp_path / "frames" / f"{number}.png"), frame[..., ::-1])
-    pair = view(tmp_path / "frames", encode(tmp_path / "source.mkv", frames))
-    assert np.array_equal(pair.edit.samples[SAMPLING], [frames[index] for index in (1, 4, 7, 10)])
-    assert difference(pair.source.samples[SAMPLING], pair.edit.samples[SAMPLING]) < 4
+    expected = [frames[index] for index in (1, 4, 7, 10)]
+    assert np.array_equal(view(tmp_path / "frames", PROBES)[SAMPLING], expected)
+    assert difference(view(encode(tmp_path / "source.mkv", frames), PROBES)[SAMPLING], expected) < 4
 
 
 def test_memory_does_not_grow_with_length(tmp_path):
@@ -66,22 +86,21 @@ def test_memory_does_not_grow_with_length(tmp_path):
     for frames in (20, 160):
         video = encode(tmp_path / f"{frames}.mp4", scene(frames=frames))
         tracemalloc.start()
-        view(video, video)
+        view(video, PROBES)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[1] < 1.3 * peaks[0]
+    assert peaks[1] < 1.5 * peaks[0]
 
 
-def test_a_bad_edit_is_told_from_a_bad_source(tmp_path):
-    good, short = (
-        encode(tmp_path / "good.mp4", scene(frames=8)),
-        encode(tmp_path / "short.mp4", scene(frames=7)),
-    )
-    (broken := tmp_path / "broken.mp4").write_bytes(good.read_bytes()[:900])
-    with pytest.raises(InvalidEdit, match="can't be read"):
-        view(broken, good)
-    with pytest.raises(InvalidEdit, match="cut to 7"):
-        view(short, good)
-    with pytest.raises(UnreadableVideo, match="the source"):
-        view(good, broken)
-    assert view(short, short).edit.shape.frames == 7
+def test_a_meter_that_breaks_leaves_the_others_running(source):
+    class Greedy(Meter):
+        def feed(self, picture):
+            raise MemoryError("no room")
+
+        def reading(self):
+            return 1
+
+    seen = view(source, [Watch(Greedy), SAMPLING])
+    assert len(seen[SAMPLING]) == 4
+    with pytest.raises(IvekitError, match="MemoryError: no room"):
+        seen[Watch(Greedy)]

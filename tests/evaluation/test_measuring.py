@@ -1,0 +1,59 @@
+import pytest
+from ivekit.core.cache import Cache
+from ivekit.core.errors import UnreadableVideo
+from ivekit.core.layouts import Entry
+from ivekit.core.records import Box, Case
+from ivekit.core.worker import Failure
+from ivekit.evaluation import measuring
+from ivekit.evaluation.alignment import Alignment
+from ivekit.evaluation.measuring import Task, measure
+from ivekit.evaluation.metrics import MetricOptions, Tools
+from ivekit.evaluation.metrics.motion import MotionFidelity
+from ivekit.evaluation.pipeline import _is_the_edits_fault
+from ivekit.evaluation.probes import InvalidEdit
+from support.videos import encode, scene
+
+CASE = Case(id="a", clip_id="a", split="short", instructions=[{"text": "Paint it"}])
+
+
+def task(edit, source, proxies=True):
+    metric = MotionFidelity(Tools(Cache(), MetricOptions(), None))
+    return Task(Entry(CASE, source), edit, {metric: metric.probes(CASE)}, Alignment(), proxies, Cache())
+
+
+def test_the_next_editors_run_does_not_decode_the_source(tmp_path, monkeypatch):
+    source = encode(tmp_path / "source.mp4", scene(frames=20, size=(320, 180)))
+    first, second, larger = (
+        encode(tmp_path / f"{seed}.mp4", scene(seed, 10, size))
+        for seed, size in enumerate([(90, 90), (90, 90), (128, 128)], 1)
+    )
+    viewed, view = [], measuring.view
+    monkeypatch.setattr(
+        measuring, "view", lambda path, *rest, **more: viewed.append(path) or view(path, *rest, **more)
+    )
+    measured = [measure(task(edit, source)) for edit in (first, second, first, larger)]
+    assert viewed == [first, source, second, first, larger, source]
+    assert measured[0] == measured[2]
+    assert measured[1].source_crop == Box(x=70, y=0, width=180, height=180)
+
+
+def test_a_bad_edit_is_told_from_a_bad_source(tmp_path):
+    good, short = (encode(tmp_path / f"{count}.mp4", scene(frames=count)) for count in (8, 7))
+    (broken := tmp_path / "broken.mp4").write_bytes(good.read_bytes()[:900])
+    tiny = encode(tmp_path / "tiny.mp4", [frame[:8, :8] for frame in scene(frames=8)])
+    for edit, reason in [(broken, "can't be read"), (short, "cut to 7"), (tiny, "only 8 × 8")]:
+        with pytest.raises(InvalidEdit, match=reason):
+            measure(task(edit, good))
+    with pytest.raises(UnreadableVideo, match="the source"):
+        measure(task(good, broken))
+    assert measure(task(short, short)).pair.edit.shape.frames == 7
+
+
+@pytest.mark.parametrize(("alone", "blamed"), [(Failure("crashed", "again"), True), (12, False)])
+def test_a_crash_counts_against_the_edit_only_if_decoding_it_alone_crashes_too(tmp_path, alone, blamed):
+    class Executor:
+        def map(self, function, items):
+            return [(item, alone) for item in items]
+
+    crashed = Failure("crashed", "the worker ended")
+    assert _is_the_edits_fault(task(tmp_path, tmp_path), crashed, Executor()) is blamed
