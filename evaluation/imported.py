@@ -8,10 +8,10 @@ from .rows import ScoreRow
 
 
 def checklist_rows(path: Path) -> list[ScoreRow]:
-    slots = [(sheet, slot) for sheet in read_sheets(path) for slot in sheet.slots]
-    if not any(ANSWER in slot.record for _, slot in slots):
+    sheets = read_sheets(path)
+    if not any(ANSWER in slot.record for sheet in sheets for slot in sheet.slots):
         raise InputError(
             f"{path} has no {ANSWER}, so it hasn't been evaluated. "
             "Score edits with: ivekit evaluate DATASET EDITED -o RUN"
         )
-    return [sheet.row(slot) for sheet, slot in slots]
+    return [row for sheet in sheets for row in sheet.rows]

@@ -53,6 +53,10 @@ class Sheet:
     def open_slots(self) -> list[Slot]:
         return [slot for slot in self.slots if slot.mark is None]
 
+    @property
+    def rows(self) -> list[ScoreRow]:
+        return [self.row(slot) for slot in self.slots]
+
     def asks_the_same(self, other: "Sheet") -> bool:
         def content(sheet: Sheet) -> list[Any]:
             questions = (slot.question for slot in sheet.slots)
@@ -92,3 +96,21 @@ def resumed(given: list[Sheet], earlier: list[Sheet]) -> list[Sheet]:
     """An earlier case stands in for the given one. Cases that only one of the two has are all kept."""
     by_id = {sheet.case.id: sheet for sheet in earlier}
     return [by_id.pop(sheet.case.id, sheet) for sheet in given] + list(by_id.values())
+
+
+def mismatches(given: list[Sheet], earlier: list[Sheet], evaluated: Path, edits: Path | None) -> list[str]:
+    """Signs that the file being resumed belongs to another checklist or another model."""
+    by_id, found = {sheet.case.id: sheet for sheet in given}, []
+    ids = [it.case.id for it in earlier if it.case.id not in by_id or not it.asks_the_same(by_id[it.case.id])]
+    if ids:
+        found.append(
+            f"{evaluated.name} differs from the input in {len(ids)} of its cases, such as {ids[0]}, and its "
+            "own questions are used. To use the input's, pass --overwrite."
+        )
+    folders = (Path(str(it.record["edit_video"])).parent for it in earlier if it.record.get("edit_video"))
+    if edits and (other := next((folder for folder in folders if folder != edits), None)):
+        found.append(
+            f"The answers in {evaluated.name} are about the videos in {other}. "
+            "If those are another model's, pass --overwrite."
+        )
+    return found

@@ -20,7 +20,7 @@ class ReferenceFiles:
     as_lines: bool
 
     @classmethod
-    def beside(
+    def named_after(
         cls, checklist: Path, folder: Path, suffixes: tuple[str, str, str, str], tag: str, *, as_lines: bool
     ) -> "ReferenceFiles":
         """The evaluated file is never tagged, since a rerun must find it."""

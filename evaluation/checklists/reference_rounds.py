@@ -13,12 +13,15 @@ from ...core.media import VideoReader
 from ...core.models.chat import Chat
 from ...core.models.requests import RequestFailed
 from ...core.progress import announce, track
+from ..judge import Judge
 from ..measuring import check_scorable
 from ..probes import InvalidEdit
 from ..rows import ScoreRow, Shape, Status, status_of
 from ..viewing import expected_frames, shape_of
+from .batches import PublishedBatches
 from .evaluated import Sheet, Slot
 from .forms import Answer
+from .published import PublishedWording
 from .reference_files import now
 from .sitting import Sitting
 
@@ -67,7 +70,7 @@ class Job:
 
 
 def plan_jobs(sheets: list[Sheet], checklist: Path, edits: Path, extension: str) -> list[Job]:
-    """Raises `InputError` if there are no edits at all, or if a source that is needed is absent."""
+    """Notes its edit in each sheet. Raises `InputError` if there is no edit at all, or a source is absent."""
     jobs = [
         Job(
             number,
@@ -87,34 +90,44 @@ def plan_jobs(sheets: list[Sheet], checklist: Path, edits: Path, extension: str)
             f"The source {absent[0].source} of case {absent[0].sheet.case.id} is not in the current folder "
             f"or beside the checklist ({len(absent)} are absent). Run this in the folder that holds {VIDEOS}."
         )
+    for job in jobs:
+        job.sheet.name_edit(job.edit)
     return jobs
+
+
+@dataclass(frozen=True)
+class Schedule:
+    most_rounds: int
+    pause: float
+    flush_every: int
 
 
 class Rounds:
     """`errors` gains the reference's entry for each question that a round leaves unanswered."""
 
-    def __init__(self, chat: Chat, sitting: Sitting, cache: Cache, errors: list[Any]) -> None:
-        self._chat, self._sitting, self._cache, self._errors = chat, sitting, cache, errors
+    def __init__(self, chat: Chat, wording: PublishedWording, cache: Cache, errors: list[Any]) -> None:
+        self._chat, self._cache, self._errors = chat, cache, errors
+        self._sitting = Sitting(chat, PublishedBatches(Judge(chat, None), wording), cache)
 
-    def run(
-        self, jobs: list[Job], most: int, pause: float, flush_every: int, flush: Callable[[], None]
-    ) -> None:
-        for number in range(1, most + 1):
+    def run(self, jobs: list[Job], schedule: Schedule, flush: Callable[[], None]) -> None:
+        for number in range(1, schedule.most_rounds + 1):
             if not (waiting := [job for job in jobs if job.pending]):
                 return
             if number > 1:
-                announce(f"{len(waiting)} cases have unanswered questions. Round {number} is in {pause:g} s.")
-                time.sleep(pause)
+                announce(f"{len(waiting)} cases are unfinished. Round {number} is in {schedule.pause:g} s.")
+                time.sleep(schedule.pause)
             unsaved = 0
             try:
                 for job, outcomes in track(self._chat.map(self._ask, waiting), len(waiting), "Judging"):
                     assert not isinstance(outcomes, RequestFailed)
                     unsaved += self._note(job, outcomes, number)
-                    if unsaved >= flush_every:
+                    if unsaved >= max(1, schedule.flush_every):
                         flush()
                         unsaved = 0
             finally:
-                flush()
+                # With --overwrite, a run that a wrong key stops must leave the old answers.
+                if unsaved:
+                    flush()
 
     def _ask(self, job: Job) -> list[Answer | Gap]:
         questions = [slot.question for slot in job.pending]

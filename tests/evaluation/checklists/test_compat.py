@@ -95,6 +95,14 @@ def test_it_resumes_from_an_evaluated_file_and_asks_only_what_has_no_answer(flag
     assert ivekit(*flags, "--overwrite").code == 0 and len(asked_texts(gemini)) == 9
 
 
+def test_overwriting_with_a_wrong_key_loses_no_answer(flags, monkeypatch):
+    ivekit(*flags)
+    before = written("evaluated")
+    monkeypatch.setenv("GEMINI_API_KEY", "another-made-up-key")
+    ended = ivekit(*flags, "--overwrite")
+    assert (ended.code, written("evaluated")) == (2, before) and "GEMINI_API_KEY" in ended.err
+
+
 def test_a_changed_input_is_pointed_out(flags, checklist):
     write_json(Path("outputs/mine/checklist_evaluated.json"), [checklist_case(0), case(1)])
     assert "differs from the input in 1 of its cases, such as 0" in ivekit(*flags, "--only-aggregate").out
