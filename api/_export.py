@@ -22,4 +22,4 @@ def export(work: PathLike, output: PathLike, *, format: str = "hub") -> ExportRe
     from ..publishing.export import export_dataset  # pyarrow is slow to import.
 
     contents = export_dataset(WorkFolder(Path(work)), Path(output), format, Cache())
-    return ExportResult(Path(output), contents.cases, contents.notes)
+    return ExportResult(Path(output), len(contents.entries), contents.notes)

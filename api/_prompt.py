@@ -143,15 +143,21 @@ class PromptStep:
     def _write_regions(self, clips: list[Clip]) -> list[str]:
         """Masks are found for the corrected cases, and noted on the stored ones."""
         work, reviewed = self._session.work, self._reviewed(clips)
-        live, stored = {case.id: case for case in reviewed.live_cases()}, work.cases()
-        provenance = read_provenance(work.root)
-        kept = {clip.id: clip for clip in reviewed.kept_clips()}
-        missing = self._regions.write(
-            work, list(live.values()), kept, provenance.digests if provenance else ()
-        )
-        for case in (case for case in stored if case.id in live):
-            for old, new in zip(case.instructions, live[case.id].instructions, strict=False):
-                old.region, old.region_source = new.region, new.region_source
+        decisions, provenance = work.decisions(), read_provenance(work.root)
+        # A regenerated case has its masks in its decision.
+        before = {
+            case.id: case
+            for case in reviewed.live_cases()
+            if all(it.action != "regenerate" for it in decisions.on("case", case.id))
+        }
+        after = {name: case.model_copy(deep=True) for name, case in before.items()}
+        kept, stored = {clip.id: clip for clip in reviewed.kept_clips()}, work.cases()
+        missing = self._regions.write(work, [*after.values()], kept, provenance.digests if provenance else ())
+        for case in (case for case in stored if case.id in after):
+            versions = (case.instructions, before[case.id].instructions, after[case.id].instructions)
+            for own, old, new in zip(*versions, strict=False):
+                if new != old:
+                    own.region, own.region_source = new.region, new.region_source
         work.save_cases(stored)
         return missing
 

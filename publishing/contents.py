@@ -1,9 +1,22 @@
 """What an export consists of, before it is written."""
 
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from ..core.records import Case, Clip
+from ..core.cache import Cache
+from ..core.layouts import Entry
+from ..core.layouts.hub import CLIP_COLUMNS
+from ..core.records import Case, Clip, unknown_fields
+
+Content = bytes | Path
+"""A file's bytes, or a file to copy."""
+
+CREDITS = ("source_id", "url", "license", "attribution")
 
 
 @dataclass(frozen=True)
@@ -18,11 +31,47 @@ class Item:
     def video(self) -> Path:
         return self.work / (self.clip.path or "")
 
+    @property
+    def details(self) -> dict[str, Any]:
+        """What others may know of the clip."""
+        clip, name = self.clip, Path(self.clip.source).name.encode(errors="replace").decode()
+        own = clip.model_dump(include=set(CLIP_COLUMNS)) | {"source_name": name or None}
+        if not clip.end_frame:  # An imported clip whose span in its source is unknown.
+            own |= {"start_frame": None, "end_frame": None}
+        return own | unknown_fields(clip)
+
+
+Splits = Mapping[str, Sequence[Item]]
+
 
 @dataclass
 class Contents:
-    """Files by their path in the dataset: the bytes, or a file to copy. `notes` say what was left out."""
+    """`files` are named by their paths in the dataset, and `entries` are the cases as they will be read.
 
-    files: dict[str, bytes | Path] = field(default_factory=dict)
+    `notes` say what was left out.
+    """
+
+    files: dict[str, Content] = field(default_factory=dict)
+    entries: list[Entry] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    cases: int = 0
+
+    def add(self, case: Case, video: str, item: Item) -> None:
+        self.files[video] = item.video
+        self.entries.append(Entry(case, Path(video), details=item.details))
+
+    def note(self, affected: Iterable[object], what: str) -> None:
+        if count := sum(map(bool, affected)):
+            self.notes.append(f"In this layout {count} of the cases {what}.")
+
+
+def as_json(value: Any) -> bytes:
+    return (json.dumps(value, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
+
+
+def sha256(content: Content, cache: Cache) -> str:
+    return cache.content_hash(content) if isinstance(content, Path) else hashlib.sha256(content).hexdigest()
+
+
+def case_number(case_id: str) -> int | None:
+    """12 for `short_0012`."""
+    return int(found[1]) if (found := re.fullmatch(r"(?:.*_)?([0-9]{1,15})", case_id)) else None

@@ -1,73 +1,133 @@
 """A work folder as a dataset folder."""
 
-import hashlib
 import shutil
-from collections.abc import Sequence
+from collections import Counter
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from ..core.cache import Cache
 from ..core.errors import InputError, suggest
-from ..core.files import atomic_path, read_json, write_json
-from ..core.layouts import hub
+from ..core.files import atomic_path, read_json, read_text, write_json
+from ..core.layouts import CARD
 from ..core.layouts.dataset import inside
+from ..core.layouts.manifest import (
+    MANIFEST,
+    PARENT_CASES,
+    SIDE_MANIFEST,
+    Manifest,
+    Review,
+    SplitFacts,
+    manifest_name,
+    read_manifest,
+)
+from ..core.layouts.provenance import Provenance, read_provenance
 from ..core.recipe import Recipe
 from ..core.recipe_loader import PATH_KEYS
-from ..core.workfolder import WorkFolder, check_output_folder, live_cases
-from .card import render_card
-from .contents import Contents, Item
+from ..core.reviewed import Reviewed
+from ..core.workfolder import WorkFolder, check_output_folder, exclusive
+from .card import DESCRIPTION, card_files
+from .contents import CREDITS, Contents, Item, Splits, as_json, sha256
 from .hub_layout import hub_contents
-from .published_layouts import as_json, coinve_contents, ivebench_contents
+from .published_layouts import coinve_contents, ivebench_contents
+from .snapshot import Snapshot
 
-_LAYOUTS = {"hub": hub_contents, "ivebench": ivebench_contents, "coinve": coinve_contents}
+_LAYOUTS = {
+    "hub": lambda splits, _: hub_contents(splits),
+    "ivebench": ivebench_contents,
+    "coinve": coinve_contents,
+}
 _WRITTEN = ".ivekit-files.json"
 """Lists what exports wrote in a folder: all that a later one may replace or remove."""
-
-
-def check_destination(folder: Path) -> None:
-    check_output_folder(folder, _WRITTEN, "dataset")
 
 
 def export_dataset(work: WorkFolder, folder: Path, layout: str, cache: Cache) -> Contents:
     if layout not in _LAYOUTS:
         raise InputError(f"Unknown format '{layout}'. {suggest(layout, _LAYOUTS)}")
-    check_destination(folder)
-    recipe = work.recipe()
-    splits = _items(work, list(recipe.splits))
-    contents = _LAYOUTS[layout](splits)
-    if left_out := len(work.cases()) - contents.cases:
-        contents.notes.append(f"{left_out} cases stay out: their clips were rejected, or changed split.")
-    if layout == "hub":
-        contents.files["README.md"] = render_card(splits)
-        contents.files[hub.MANIFEST] = as_json(_manifest(splits, contents, recipe, cache))
-    _write(folder, contents, cache)
+    check_output_folder(folder, _WRITTEN, "dataset")
+    reviewed, imported = work.reviewed(), read_provenance(work.root)
+    splits = _items(work, reviewed)
+    contents: Contents = _LAYOUTS[layout](splits, imported)
+    contents.notes += _notes(reviewed)
+    manifest = _manifest(work, reviewed, contents, imported)
+    if layout != "hub":
+        for entry in contents.entries:
+            if credits := {name: entry.details[name] for name in CREDITS if entry.details[name]}:
+                manifest.footage[entry.video.as_posix()] = credits
+    if imported:
+        contents.files[PARENT_CASES] = Snapshot(imported.parent, imported.digests).as_json()
+    contents.files |= card_files(layout, contents.entries, manifest, list(contents.files))
+    manifest.files = {name: sha256(content, cache) for name, content in sorted(contents.files.items())}
+    contents.files[manifest_name(layout)] = as_json(manifest.model_dump())
+    with exclusive(folder):
+        _write(folder, contents, cache)
     return contents
 
 
-def _items(work: WorkFolder, order: list[str]) -> dict[str, Sequence[Item]]:
-    clips = {clip.id: clip for clip in work.clips() if clip.status == "kept"}
-    splits: dict[str, list[Item]] = {name: [] for name in order}
-    for case in live_cases(work.cases(), clips.values()):
-        work.video(clips[case.clip_id])
-        splits.setdefault(case.split, []).append(Item(case, clips[case.clip_id], work.root))
+def _items(work: WorkFolder, reviewed: Reviewed) -> Splits:
+    splits: dict[str, list[Item]] = {name: [] for name in work.recipe().splits}
+    for case in reviewed.live_cases():
+        work.video(clip := reviewed.clips[case.clip_id].row)
+        for mask in (
+            inside(work.root, it.region, f"Case {case.id}") for it in case.instructions if it.region
+        ):
+            if not mask.is_file():
+                raise InputError(f"The mask {mask} is gone. Write it again with: ivekit prompt {work.root}")
+        splits.setdefault(case.split, []).append(Item(case, clip, work.root))
     if not any(splits.values()):
+        if reviewed.cases:
+            raise InputError(f"{work.root} has no cases to export. {' '.join(_notes(reviewed))}")
         raise InputError(f"{work.root} has no cases to export. Write some with: ivekit prompt {work.root}")
     return {name: items for name, items in splits.items() if items}
 
 
-def _manifest(
-    splits: dict[str, Sequence[Item]], contents: Contents, recipe: Recipe, cache: Cache
-) -> dict[str, Any]:
-    return {
-        "format_version": 1,
-        "ivekit_version": version("ivekit"),
-        "version": None,
-        "parent": None,
-        "splits": {name: {"cases": len(items)} for name, items in splits.items()},
-        "recipe": _shareable(recipe),
-        "files": {name: _hash(content, cache) for name, content in sorted(contents.files.items())},
+def _notes(reviewed: Reviewed) -> list[str]:
+    live, outcomes = reviewed.live_cases(), reviewed.cases.values()
+    rejected = sum(it.verdict == "reject" for it in outcomes)
+    counts = {
+        "stay out: they were rejected in review.": rejected,
+        "stay out: their clips were rejected or are absent, or changed split.": len(outcomes)
+        - len(live)
+        - rejected,
+        "have changed since their review, or their clips have. `ivekit review` flags them.": sum(
+            bool(reviewed.cases[case.id].changed or reviewed.clips[case.clip_id].changed) for case in live
+        ),
     }
+    return [f"{count} cases {what}" for what, count in counts.items() if count]
+
+
+def _manifest(
+    work: WorkFolder, reviewed: Reviewed, contents: Contents, imported: Provenance | None
+) -> Manifest:
+    last = read_json(work.root / work.MANIFEST).get("last_case_numbers", {})
+    counts = Counter(entry.case.split for entry in contents.entries)
+    fates = Counter(imported.funnel if imported else {})
+    fates.update(it.row.reason or it.row.status for it in reviewed.clips.values() if not it.row.imported_from)
+    return Manifest(
+        ivekit_version=version("ivekit"),
+        parent=imported.parent if imported else None,
+        lineage=[*imported.ancestors, imported.parent] if imported else [],
+        description=read_text(work.root / DESCRIPTION) if (work.root / DESCRIPTION).exists() else None,
+        splits={
+            name: SplitFacts(cases=count, last_case_number=last.get(name)) for name, count in counts.items()
+        },
+        recipe=_shareable(work.recipe()),
+        funnel=dict(fates.most_common()),
+        review=_review(reviewed, imported.review if imported else Review()),
+    )
+
+
+def _review(reviewed: Reviewed, earlier: Review) -> Review:
+    live, clips, cases = reviewed.live_cases(), set(earlier.clips), set(earlier.cases)
+    return Review(
+        clips=sorted(
+            {it.clip_id for it in live if reviewed.clips[it.clip_id].is_reviewed or it.clip_id in clips}
+        ),
+        cases=[it.id for it in live if reviewed.cases[it.id].is_reviewed or it.id in cases],
+        rejected_clips=earlier.rejected_clips + sum(it.verdict == "reject" for it in reviewed.clips.values()),
+        rejected_cases=earlier.rejected_cases + sum(it.verdict == "reject" for it in reviewed.cases.values()),
+    )
 
 
 def _shareable(recipe: Recipe) -> dict[str, Any]:
@@ -81,10 +141,6 @@ def _shareable(recipe: Recipe) -> dict[str, Any]:
     return data
 
 
-def _hash(content: bytes | Path, cache: Cache) -> str:
-    return cache.content_hash(content) if isinstance(content, Path) else hashlib.sha256(content).hexdigest()
-
-
 def _write(folder: Path, contents: Contents, cache: Cache) -> None:
     listing = folder / _WRITTEN
     earlier = set(read_json(listing)) if listing.exists() else set()
@@ -93,9 +149,10 @@ def _write(folder: Path, contents: Contents, cache: Cache) -> None:
         raise InputError(
             f"{foreign[0]} is in the way, and no export wrote it. Move it, or name another folder."
         )
+    _save_edited_card(folder, contents, cache)
     write_json(listing, sorted(paths))
     for name, content in contents.files.items():
-        if not (paths[name].is_file() and cache.content_hash(paths[name]) == _hash(content, cache)):
+        if not (paths[name].is_file() and cache.content_hash(paths[name]) == sha256(content, cache)):
             with atomic_path(paths[name]) as draft:
                 shutil.copyfile(content, draft) if isinstance(content, Path) else draft.write_bytes(content)
     for name in earlier - set(contents.files):
@@ -104,3 +161,17 @@ def _write(folder: Path, contents: Contents, cache: Cache) -> None:
             if parent.is_dir() and not any(parent.iterdir()):
                 parent.rmdir()
     write_json(listing, sorted(contents.files))
+
+
+def _save_edited_card(folder: Path, contents: Contents, cache: Cache) -> None:
+    if not (card := folder / CARD).is_file():
+        return
+    ours: set[str | None] = {sha256(contents.files[CARD], cache)}
+    for name in (MANIFEST, SIDE_MANIFEST):
+        with suppress(InputError):  # Exporting again is how a damaged manifest is mended.
+            ours.add(read_manifest(folder / name).files.get(CARD))
+    if (digest := cache.content_hash(card)) not in ours:
+        card.replace(saved := folder / f"README.{digest[:8]}.md")
+        contents.notes.append(
+            f"The card had been edited, and is now {saved}. Words in the work folder's {DESCRIPTION} stay."
+        )

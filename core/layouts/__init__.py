@@ -8,7 +8,7 @@ from pathlib import Path
 from ..errors import InputError
 from . import coinve, hub, ivebench
 from .dataset import BENCHMARKS, Dataset, Entry, Layout, Origin, Reading, dataset_fingerprint
-from .manifest import SIDE_MANIFEST, manifest_name, read_manifest
+from .manifest import PARENT_CASES, SIDE_MANIFEST, manifest_name, read_manifest
 
 __all__ = [
     "CARD",
@@ -18,13 +18,19 @@ __all__ = [
     "dataset_fingerprint",
     "download",
     "examine_dataset",
+    "metadata_files",
     "open_dataset",
     "read_dataset",
 ]
 
 CARD = "README.md"
 _READERS = {"hub": hub, "ivebench": ivebench, "coinve": coinve}
-_METADATA_FILES = [CARD, SIDE_MANIFEST, *(name for it in _READERS.values() for name in it.METADATA_FILES)]
+_METADATA_FILES = [
+    CARD,
+    SIDE_MANIFEST,
+    PARENT_CASES,
+    *(name for it in _READERS.values() for name in it.METADATA_FILES),
+]
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
@@ -73,6 +79,13 @@ def download(dataset: Dataset, paths: list[Path]) -> None:
         from . import remote
 
         remote.download(dataset, paths)
+
+
+def metadata_files(dataset: Dataset) -> list[Path]:
+    """All of a dataset but its videos and masks."""
+    patterns = [CARD, manifest_name(dataset.layout), PARENT_CASES, *_READERS[dataset.layout].METADATA_FILES]
+    found = {path for pattern in patterns for path in dataset.root.glob(pattern) if path.is_file()}
+    return sorted(path for path in found if not path.name.startswith("."))
 
 
 def _hub_id(name: str | Path) -> tuple[str, str | None, str | None] | None:

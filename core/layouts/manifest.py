@@ -14,6 +14,8 @@ FORMAT_VERSION = 1
 MANIFEST = "ivekit.json"
 SIDE_MANIFEST = "ivekit_manifest.json"
 """Its name in the two published layouts, since `ivekit.json` marks ivekit's own."""
+PARENT_CASES = "ivekit_parent.json"
+"""What the imported dataset's cases were, so that a diff from it needs no download."""
 
 
 class _Part(Record):
@@ -31,27 +33,46 @@ class Parent(_Part):
     cases: int | None = None
 
 
+class Review(_Part):
+    """The ids of the clips and cases that a person kept or corrected, and how many others they rejected."""
+
+    clips: list[str] = []
+    cases: list[str] = []
+    rejected_clips: int = 0
+    rejected_cases: int = 0
+
+
+class SplitFacts(_Part):
+    cases: int | None = None
+    last_case_number: int | None = None
+
+
 class Manifest(_Part):
-    """`files` has the SHA-256 of each file. `footage` has, by video, the credits that a layout can't hold."""
+    """`lineage` is the imported datasets, oldest first, and `funnel` how many candidates met each fate.
+
+    `files` has the SHA-256 of each file, and `footage`, by video, the credits that a layout can't hold.
+    """
 
     format_version: int = FORMAT_VERSION
     ivekit_version: str | None = None
     version: str | None = None
     license: str | None = None
     parent: Parent | None = None
-    imported: Parent | None = None
+    lineage: list[Parent] = []
     description: str | None = None
-    splits: dict[str, Any] = {}
+    splits: dict[str, SplitFacts] = {}
     recipe: dict[str, Any] | None = None
     funnel: dict[str, int] = {}
-    reviewed: dict[str, int] = {}
+    review: Review = Review()
     footage: dict[str, dict[str, Any]] = {}
     files: dict[str, str] = {}
 
     @field_validator("splits", mode="before")
     @classmethod
     def _by_name(cls, splits: Any) -> Any:
-        return {str(name): {} for name in splits} if isinstance(splits, list) else splits or {}
+        if not isinstance(splits, list | dict):
+            return {}
+        return {str(name): splits[name] or {} if isinstance(splits, dict) else {} for name in splits}
 
 
 def manifest_name(layout: str) -> str:

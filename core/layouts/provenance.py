@@ -7,7 +7,7 @@ from ..files import parse, read_json
 from ..records import Record
 from ..workfolder import check_format_version
 from .dataset import Layout
-from .manifest import FORMAT_VERSION, Parent
+from .manifest import FORMAT_VERSION, Parent, Review
 
 PROVENANCE = "imported.json"
 
@@ -19,10 +19,11 @@ class Provenance(Record):
 
     format_version: int = FORMAT_VERSION
     parent: Parent
+    ancestors: list[Parent] = []
     layout: Layout
     checklist_file: str | None = None
     funnel: dict[str, int] = {}
-    reviewed: dict[str, int] = {}
+    review: Review = Review()
     digests: dict[str, dict[str, str]]
     records: dict[str, dict[str, Any]] = {}
     sources: dict[str, dict[str, str]] = {}

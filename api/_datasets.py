@@ -1,0 +1,104 @@
+"""`import_dataset`, `validate`, `diff` and `stats`. Each takes a folder, a Hub id, `ivebench` or `coinve`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core.cache import Cache
+from ..core.executor import open_executor
+from ..core.layouts import dataset_fingerprint, examine_dataset, open_dataset
+from ..core.layouts.provenance import read_provenance
+from ..core.recipe_loader import load_recipe, override_pairs
+from ..core.records import Case, Clip
+from ..core.workfolder import WorkFolder
+from ..publishing import importing
+from ..publishing.case_checks import Problem
+from ..publishing.imported_recipe import dataset_settings
+from ..publishing.snapshot import take_snapshot
+from ..publishing.statistics import SplitCounts, count_splits
+from ..publishing.stats_page import page_path, write_stats_page
+from ..publishing.validation import find_problems
+from ..publishing.versions import DiffResult, compare
+from ._session import Overrides, PathLike
+
+
+@dataclass(frozen=True)
+class ImportResult:
+    """`commit` is None for a folder. `notes` say what was mapped, missing or left out."""
+
+    work: Path
+    dataset: str
+    commit: str | None
+    clips: list[Clip]
+    cases: list[Case]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class ValidateResult:
+    """`cases` counts those that could be read. `fingerprint` is what a run on all of them records."""
+
+    dataset: str
+    cases: int
+    fingerprint: str | None
+    problems: list[Problem]
+
+    @property
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.severity == "error"]
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.severity == "warning"]
+
+
+@dataclass(frozen=True)
+class StatsResult:
+    """`notes` say which clips a chart leaves out."""
+
+    page: Path
+    splits: dict[str, SplitCounts]
+    notes: list[str]
+
+
+def import_dataset(
+    dataset: PathLike,
+    output: PathLike,
+    *,
+    recipe: PathLike | None = None,
+    overrides: Overrides = (),
+    workers: int | None = None,
+    executor: str = "local",
+) -> ImportResult:
+    """Start the work folder `output` from a dataset. Without `recipe`, new cases are made like its own."""
+    work, data = WorkFolder(Path(output), must_exist=False), open_dataset(dataset, videos=False)
+    if recipe or read_provenance(work.root):
+        settings, notes = work.recipe(recipe, overrides), []
+    else:
+        inherited, notes = dataset_settings(data)
+        settings = load_recipe("default", inherited | dict(override_pairs(overrides)))
+    with open_executor(executor, workers) as pool:
+        notes += importing.import_dataset(data, work, settings, pool, Cache())
+    commit = data.origin.commit if data.origin else None
+    return ImportResult(work.root, data.name, commit, work.clips(), work.cases(), notes)
+
+
+def validate(dataset: PathLike, *, workers: int | None = None, executor: str = "local") -> ValidateResult:
+    """Check the records, hashes, videos, labels, checklists and splits. Problems are returned, not raised."""
+    (data, reading), cache = examine_dataset(dataset), Cache()
+    with open_executor(executor, workers) as pool:
+        problems = find_problems(data, reading, pool, cache)
+    is_open = all(problem.check != "path" for problem in problems)
+    fingerprint = dataset_fingerprint(data.entries, cache) if is_open else None
+    return ValidateResult(data.name, len(data.entries), fingerprint, problems)
+
+
+def diff(old: PathLike, new: PathLike) -> DiffResult:
+    """The cases added, removed and changed, and the version step that this calls for."""
+    before, after = (take_snapshot(open_dataset(name, videos=False), Cache()) for name in (old, new))
+    return compare(before, after)
+
+
+def stats(dataset: PathLike, output: PathLike = "stats.html", *, download: bool = True) -> StatsResult:
+    """Write a page of charts. Videos are downloaded only where the dataset doesn't give their sizes."""
+    page, data = page_path(Path(output)), open_dataset(dataset, videos=False)
+    return StatsResult(page, count_splits(data.entries), write_stats_page(page, data, download))

@@ -1,0 +1,91 @@
+"""`publish`: a dataset to a tagged version on the Hugging Face Hub."""
+
+from dataclasses import dataclass
+
+from ..core.cache import Cache
+from ..core.errors import IvekitError
+from ..core.executor import open_executor
+from ..core.layouts import examine_dataset
+from ..core.progress import announce
+from ..publishing.case_checks import Problem
+from ..publishing.files import refuse_escaping_links
+from ..publishing.validation import find_problems
+from ..publishing.versions import DiffResult, parse_version
+from ._session import PathLike
+
+_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class PublishResult:
+    """A dry run has no `commit`, and tells what would be `uploaded` and `removed`.
+
+    `diff` is from the last version or, in a new repo, from the dataset that was imported.
+    """
+
+    repo: str
+    version: str
+    url: str
+    commit: str | None
+    public: bool
+    diff: DiffResult | None
+    uploaded: list[str]
+    uploaded_bytes: int
+    unchanged_files: int
+    removed: list[str]
+    warnings: list[Problem]
+    notes: list[str]
+
+
+def publish(
+    dataset: PathLike,
+    repo: str,
+    *,
+    version: str,
+    license: str,
+    public: bool = False,
+    allow_unlicensed: bool = False,
+    dry_run: bool = False,
+    workers: int | None = None,
+    executor: str = "local",
+) -> PublishResult:
+    """Validate, upload what changed, and tag. The dataset's own folder is left as it is."""
+    from ..publishing.release import Release, license_id  # The Hub's client is slow to import.
+    from ..publishing.repository import Repository, size_of
+    from ..publishing.upload import upload
+
+    cache, number, license = Cache(), parse_version(version), license_id(license)
+    repository, (data, reading) = Repository(repo, cache), examine_dataset(dataset)
+    refuse_escaping_links(data)
+    notes = repository.check_token(dry_run)
+    release = Release(data, repository, number, cache)
+    if release.state and not notes:
+        repository.check_permission()
+    release.check_visibility(public, allow_unlicensed)
+    with open_executor(executor, workers) as pool:
+        problems = find_problems(data, reading, pool, cache)
+    if errors := [problem.text for problem in problems if problem.severity == "error"]:
+        closing = (
+            f"{dataset} has {len(errors)} errors, so nothing was published. `ivekit validate` lists them."
+        )
+        raise IvekitError("\n".join([*errors[:_SHOWN], closing]))
+    changes = release.diff()
+    transfer, commit = release.plan(license, changes), None
+    size = sum(size_of(transfer.files[name]) for name in transfer.sent)
+    if not dry_run:
+        announce(f"Sending {len(transfer.sent):,} files, {size / 1e6:,.1f} MB")
+        commit = upload(repository, release.state, transfer, number, public, cache)
+    return PublishResult(
+        repo=repo,
+        version=str(number),
+        url=f"{repository.url}/tree/{number}",
+        commit=commit,
+        public=public,
+        diff=changes,
+        uploaded=transfer.sent,
+        uploaded_bytes=size,
+        unchanged_files=len(transfer.files) - len(transfer.sent),
+        removed=transfer.removed,
+        warnings=problems,
+        notes=notes + transfer.notes,
+    )

@@ -1,0 +1,59 @@
+"""Small work folders with a video for each clip, and what tests of datasets share."""
+
+from contextlib import nullcontext
+
+import pytest
+from ivekit import api
+from ivekit.core.recipe_loader import load_recipe
+from ivekit.core.workfolder import WorkFolder
+from ivekit.publishing import card, probing
+
+from .clips import TEMPLATES_ONLY, clip
+from .datasets import SIZE
+from .videos import encode, scene
+
+SETTINGS = TEMPLATES_ONLY | {
+    "prompts.cases_per_clip": 1,
+    "splits": {"short": {"min_frames": 8, "max_frames": 16}, "long": {"min_frames": 17}},
+}
+
+
+def add_clips(root, *numbers, split="short", license="CC0"):
+    """Captioned clips, each of its own scene, with their cases and checklists."""
+    work = WorkFolder(root, must_exist=False)
+    work.remember(work.recipe(None, SETTINGS) if work.clips() else load_recipe("default", SETTINGS))
+    frames, clips = 12 if split == "short" else 20, work.clips()
+    for number in numbers:
+        shape = {"width": SIZE[0], "height": SIZE[1], "frames": frames, "end_frame": frames}
+        own = shape | {"path": f"clips/{number}.mp4", "license": license}
+        clips.append(clip(number, split=split).model_copy(update=own))
+        encode(root / own["path"], scene(100 + number, frames, SIZE))
+    work.save_clips(clips)
+    api.prompt(root)
+    api.checklist(root)
+    return work
+
+
+def files(folder):
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def quick_fixture():
+    """For tests that look at neither: no charts on the card, and decoding without worker processes."""
+    return pytest.fixture(_quick)
+
+
+def _quick(monkeypatch):
+    monkeypatch.setattr(card, "draw_charts", lambda *_, **__: [])
+    for module in (api._datasets, api._publish):
+        monkeypatch.setattr(module, "open_executor", lambda *_: nullcontext(_InProcess()))
+
+
+class _InProcess:
+    def map(self, function, items):
+        for item in items:
+            try:
+                yield item, function(item)
+            except probing.UnreadableVideo as error:
+                yield item, probing.Failure("error", str(error), error)
