@@ -13,6 +13,7 @@ from ..prompting.cases import CaseWriter
 from ..prompting.checklists import ChecklistWriter
 from ..prompting.regions import RegionWriter
 from ..review.app import Part
+from ..review.corrections import MASK_REMOVED
 from ._session import open_session
 
 _OF_A_CASE = {"instructions", "target_prompt", "target_phrase", "target_span", "checklist", "written_by"}
@@ -36,13 +37,15 @@ class Regenerator:
             checklists = ChecklistWriter(recipe, chat)
             if failures := checklists.write(work, [*finished, new], clips):
                 raise InputError(f"No questions could be written: {failures[0].partition(': ')[2]}.")
+            for instruction in (it for it in new.instructions if it.region_source == MASK_REMOVED):
+                instruction.region_source = None
             RegionWriter(recipe.prompts, writer.catalog, session.cache).write(work, [new], clips)
         if part == "case":
             return new.model_dump(include=_OF_A_CASE)
         changes = new.model_dump(include={"checklist"})
         changes["written_by.checklist"] = new.written_by["checklist"]
         for index, (old, now) in enumerate(zip(case.instructions, new.instructions, strict=True)):
-            if now.region != old.region:
+            if (now.region, now.region_source) != (old.region, old.region_source):
                 changes[f"instructions.{index}.region"] = now.region
                 changes[f"instructions.{index}.region_source"] = now.region_source
         return changes

@@ -137,7 +137,7 @@ class Reviewed:
         return [it.row for it in self.cases.values() if it.verdict != "reject" and self.has_clip(it.row)]
 
     def tallies(self) -> tuple[Tally, Tally]:
-        """Of clips and of cases. What curation left out needs no review, so it counts only once it has one."""
+        """Of clips and of cases. What curation left out counts only once someone has reviewed it."""
         clips = [it for it in self.clips.values() if it.row.status == "kept" or it.is_reviewed]
         return Tally.of(clips), Tally.of([it for it in self.cases.values() if self.has_clip(it.row)])
 
@@ -180,14 +180,20 @@ def with_changes(row: Row, changes: dict[str, Any]) -> Row:
 def _overlay(stored: Row, decisions: Sequence[Decision]) -> tuple[Row, frozenset[str], list[str]]:
     """The changed copy, the fields that a person corrected, and the fields where a change no longer fits."""
     row, corrected, misfits = stored, set(), []
-    for decision in (it for it in decisions if it.changes):
+    for decision in decisions:
+        if not decision.changes:  # A verdict that came later has seen the row without the misfits.
+            misfits = []
+            continue
         fields = {path.partition(".")[0] for path in decision.changes}
         try:
             row = with_changes(row, decision.changes)
         except (LookupError, TypeError, ValueError):
             misfits += sorted(fields)
         else:
-            corrected = corrected | fields if decision.action == "correct" else corrected - fields
+            if decision.action == "correct":
+                corrected |= fields
+            else:  # What a writer has replaced whole is no longer a person's work.
+                corrected -= decision.changes.keys()
     return stored.model_copy() if row is stored else row, frozenset(corrected), misfits
 
 

@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import Callable
 from pathlib import Path
-from threading import Event
+from threading import Event, Thread
 from typing import Any, Literal
 
 from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
@@ -17,12 +17,13 @@ from ..core.decisions import Kind
 from ..core.errors import InputError
 from ..core.records import Case, Clip
 from ..core.reviewed import Verdict
+from ..core.things import plural
 from ..core.workfolder import WorkFolder
 from . import views
 from .corrections import correction
 from .desk import Desk
 from .findings import Inspector
-from .previews import Previews
+from .previews import Previews, View
 from .progress import progress
 from .serving import local_app, media_inside, media_response
 from .verdicts import judge
@@ -67,6 +68,8 @@ def review_app(work: WorkFolder, regenerate: Regenerate) -> FastAPI:
         app.include_router(routes, prefix=_PRIVATE)
     app.mount(f"{_PRIVATE}/static", StaticFiles(directory=_STATIC))
     app.get("/")(lambda: FileResponse(_STATIC / "review.html"))
+    # The validator's grammar takes seconds to import, which can pass while the browser opens.
+    Thread(target=plural, args=("clip",), daemon=True).start()
     return app
 
 
@@ -155,11 +158,11 @@ def _media(desk: Desk, previews: Previews) -> APIRouter:
         return media_response(root, instructions[index].region or "")
 
     @routes.get("/poster")
-    def poster(id: str, before: bool = False) -> Response:
+    def poster(id: str, view: View = "after") -> Response:
         clip = desk.clip(id)
-        if clip.path and not before:
+        if clip.path and (view == "after" or clip.crop is None):
             return FileResponse(previews.poster_of(media_inside(root, clip.path)), headers=_POSTER_HEADERS)
-        return FileResponse(previews.source_poster(clip, cropped=not before), headers=_POSTER_HEADERS)
+        return FileResponse(previews.source_poster(clip, view), headers=_POSTER_HEADERS)
 
     @routes.get("/source")
     async def source(id: str, request: Request) -> Response:

@@ -11,8 +11,10 @@ from ..core.records import Case, Clip, Question
 from ..core.reviewed import with_changes
 from ..core.taxonomy import CHECKLIST_METRICS, TAG_DIMENSIONS, checklist_metric
 from ..prompting.catalog import Catalog
+from .rewording import carried_through
 
 ANSWERS = {"Single-TF": ["Yes", "No"], "Dual-TF": ["Yes", "No"], "AB-MCQ": ["A", "B"], "Score-MCQ": []}
+MASK_REMOVED = "removed in review"
 
 _OF_CLIPS = re.compile(
     r"tags\.\w+|caption\.(summary|background|actions|atmosphere|style|camera)"
@@ -40,11 +42,12 @@ def correction(row: Clip | Case, path: str, value: Any, was: Any, catalog: Catal
         corrected = _applied(row, changes)
         _check_subjects(corrected)
     else:
-        changes = _of_case(path, value, catalog)
+        changes = _of_case(row, path, value, catalog)
         corrected = _applied(row, changes)
-        _check_questions(corrected, row)
+        if path.startswith("checklist"):
+            _check_questions(corrected, row)
     whole = next((it for it in _SAVED_WHOLE if path.startswith(it)), None)
-    return {name: _value_at(corrected, name) for name in ([whole] if whole else changes)}
+    return {whole: _value_at(corrected, whole)} if whole else changes
 
 
 def _of_clip(clip: Clip, path: str, value: Any) -> Any:
@@ -58,7 +61,7 @@ def _of_clip(clip: Clip, path: str, value: Any) -> Any:
     return (None if value == "" else value) if rest else value
 
 
-def _of_case(path: str, value: Any, catalog: Catalog) -> dict[str, Any]:
+def _of_case(case: Case, path: str, value: Any, catalog: Catalog) -> dict[str, Any]:
     place, _, name = path.rpartition(".")
     if place.startswith("checklist"):
         return {path: value}
@@ -72,8 +75,12 @@ def _of_case(path: str, value: Any, catalog: Catalog) -> dict[str, Any]:
         fields["operation"] = kind.operation
     else:
         fields = {name: None if value == "" else value}
-    if name in ("subcategory", "target"):  # The mask was drawn for the old one.
-        fields |= {"region": None, "region_source": None}
+    if name == "after" and value and isinstance(value, str) and _value_at(case, place):
+        carried = carried_through(case, int(place.partition(".")[2]), value)
+        return {path: value} | {key: it for key, it in carried.items() if it != _value_at(case, key)}
+    if name in ("subcategory", "target") and _value_at(case, f"{place}.region_source"):
+        # The mask was drawn for the old one.
+        fields |= {"region": None, "region_source": MASK_REMOVED}
     return {f"{place}.{field}".lstrip("."): it for field, it in fields.items()}
 
 

@@ -49,6 +49,11 @@ class Desk:
         with self.current():
             return self.outcome("clip", clip_id).row
 
+    def as_written(self, case_id: str) -> Case:
+        """As the writer last left it, without a person's corrections."""
+        rewrites = [it for it in self.decisions.on("case", case_id) if it.action == "regenerate"]
+        return Decisions(rewrites).case(self.stored_cases[case_id], None).row
+
     def other_wordings(self, case: Case) -> list[Case]:
         """Every other case, rejected ones too, and each earlier form of this one."""
         stored = self.stored_cases[case.id]

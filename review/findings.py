@@ -13,7 +13,9 @@ from ..prompting.catalog import Catalog
 from ..prompting.checklists import question_faults
 from ..prompting.template_questions import Wording
 from ..prompting.validator import COPY_COMPLAINT, Draft, Validator
+from ..prompting.wording import listing
 from .desk import Desk, Stamp, stamp
+from .rewording import mention
 
 _ABOUT_INSTRUCTION = re.compile(r"Instruction ([0-9]+) ")
 _ABOUT_PROMPT = re.compile(r"target_(prompt|phrase|span)")
@@ -48,7 +50,7 @@ class Inspector:
             return []
         clip, known = desk.reviewed.clips[case.clip_id].row, self._checked.get(case.id)
         if not known or known[0] is not case or known[1] is not clip:
-            found = [*_of_prompts(case, clip, desk.catalog), *_left_behind(case, desk.stored_cases[case.id])]
+            found = [*_of_prompts(case, clip, desk.catalog), *_left_behind(case, desk.as_written(case.id))]
             known = self._checked[case.id] = case, clip, [*found, *_of_questions(case)]
         return known[2]
 
@@ -87,12 +89,12 @@ def _of_prompts(case: Case, clip: Clip, catalog: Catalog) -> Iterator[Remark]:
             yield Remark("validator", f"instructions.{int(about[1]) - 1 if about else 0}", complaint)
 
 
-def _left_behind(case: Case, stored: Case) -> Iterator[Remark]:
+def _left_behind(case: Case, written: Case) -> Iterator[Remark]:
     """Questions and the target prompt don't follow by themselves when an instruction is reworded."""
-    for index, (now, old) in enumerate(zip(case.instructions, stored.instructions, strict=False)):
+    for index, (now, old) in enumerate(zip(case.instructions, written.instructions, strict=False)):
         if not old.after or now.text == old.text:
             continue
-        word = re.compile(rf"\b{re.escape(old.after)}\b", re.I)
+        word = mention(old.after)
         questions = [it for group in case.checklist[index : index + 1] for it in group.questions]
         places = {
             "the field 'Becomes'": now.after or "",
@@ -101,7 +103,7 @@ def _left_behind(case: Case, stored: Case) -> Iterator[Remark]:
         }
         left = [place for place, text in places.items() if word.search(text)]
         if left and word.search(old.text) and not word.search(now.text):
-            text = f"It no longer says '{old.after}', which is still in {' and '.join(left)}."
+            text = f"It no longer says '{old.after}', which is still in {listing(left)}."
             yield Remark("validator", f"instructions.{index}", text)
 
 

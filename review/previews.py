@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from threading import Event, Semaphore
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -17,6 +19,9 @@ from ..core.records import Box, Clip
 from ..curation.posters import poster
 from ..curation.scan import cached_scan
 from ..curation.tasks import picture_key
+
+View = Literal["after", "before", "outlined"]
+"""The part that a clip keeps, the whole frame, or the whole frame with that part outlined."""
 
 _POSTER_SIDE, _VIDEO_SIDE, _VIDEO_CRF = 400, 960, 21
 _OUTLINE = (60, 200, 255)
@@ -58,17 +63,16 @@ class Previews:
                 _write_jpeg(path, _picture(next(iter(reader)), reader))
         return path
 
-    def source_poster(self, clip: Clip, *, cropped: bool) -> Path:
-        """The part that the clip keeps, or the whole frame with that part outlined."""
-        path = self._path(".jpg", picture_key(clip), cropped)
+    def source_poster(self, clip: Clip, view: View) -> Path:
+        path = self._path(".jpg", picture_key(clip), view)
         if not path.exists():
             with self._posters:
                 image, size = self._source_picture(clip)
             assert clip.crop
             box = _scaled(clip.crop, size, (image.shape[1], image.shape[0]))
-            if cropped and box.area:
+            if view == "after" and box.area:
                 image = image[box.y : box.bottom, box.x : box.right]
-            elif clip.crop.area < size[0] * size[1]:
+            elif view == "outlined" and clip.crop.area < size[0] * size[1]:
                 cv2.rectangle(image, (box.x, box.y), (box.right - 1, box.bottom - 1), _OUTLINE, 2)
             _write_jpeg(path, image)
         return path
@@ -96,7 +100,7 @@ class Previews:
             width, height = fit_within(reader.info.size, _VIDEO_SIDE)
             for frame in frames:
                 go_on()
-                writer.write(frame.rgb((max(2, width), max(2, height))))
+                _write_scaled(writer, frame, max(2, width & ~1), max(2, height & ~1))
             if not writer.frames:
                 raise UnreadableVideo("the source has none of this clip's frames")
 
@@ -120,6 +124,15 @@ class Previews:
 
     def _path(self, suffix: str, *key: object) -> Path:
         return self.cache.path("previews", fingerprint(*key, _VERSION), suffix)
+
+
+def _write_scaled(writer: VideoWriter, frame: Frame, width: int, height: int) -> None:
+    if frame.raw.format.name != "yuv420p" or frame.full_range:
+        writer.write(frame.rgb((width, height)))
+        return
+    # Several times faster than a trip through RGB.
+    small = replace(frame, raw=frame.raw.reformat(width, height, threads=1), pixel_aspect=1)
+    writer.write_frame(small, Box.between(0, 0, width, height))
 
 
 def _picture(frame: Frame, reader: VideoReader) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Keeping and rejecting. To keep a clip that curation turned down is to restore it, which writes its video."""
+"""Keeping and rejecting. Keeping a clip that curation turned down restores it, and writes its video."""
 
 from collections.abc import Sequence
 from typing import Any

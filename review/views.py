@@ -71,13 +71,12 @@ def step(decisions: Sequence[Decision]) -> Json:
 
 
 def _detail(desk: Desk, kind: Kind, outcome: Outcome[Any]) -> Json:
-    stored = (desk.stored_clips if kind == "clip" else desk.stored_cases)[outcome.row.id]
+    written = desk.stored_clips[outcome.row.id] if kind == "clip" else desk.as_written(outcome.row.id)
     return {
         "kind": kind,
         "id": outcome.row.id,
         "row": outcome.row.model_dump(),
-        "stored": stored.model_dump(),
-        "note": outcome.note,
+        "written": written.model_dump(),
         "changed": outcome.changed,
         "history": [
             {"time": it.time, "action": it.action, "paths": list(it.changes), "note": it.note}

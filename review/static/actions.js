@@ -8,7 +8,7 @@ import { cardsPerPage, columns } from "./grid.js";
 import { isNarrow } from "./pane.js";
 import { nextMask, nextSpeed, step, togglePlay } from "./player.js";
 import { complain, dismiss, post, save, tell } from "./server.js";
-import { changed, current, isReviewed, kind, moved, reveal, setFilters, state, sync, view, whenLoaded } from "./state.js";
+import { changed, current, isOpen, isReviewed, kind, moved, reveal, setFilters, state, sync, view, whenLoaded } from "./state.js";
 
 const UNDONE = { keep: "keeping", reject: "rejecting", restore: "restoring", correct: "correcting", regenerate: "regenerating" };
 
@@ -104,10 +104,10 @@ function rejectClip() {
 
 function nextOpen() {
   const { list, index } = view();
-  const open = (id) => [state.rows[kind()].get(id)].some((row) => row.flagged || (row.included && !isReviewed(row)));
-  const found = [...list.slice(index + 1), ...list.slice(0, index + 1)].find(open);
-  if (found === undefined) tell("Everything here is reviewed");
-  else goTo(list.indexOf(found));
+  const onward = [...list.slice(index + 1), ...list.slice(0, index + 1)].map((id) => state.rows[kind()].get(id));
+  const found = onward.find((row) => row.flagged || (row.included && !isReviewed(row)));
+  if (found) goTo(list.indexOf(found.id));
+  else tell("Everything here is reviewed");
 }
 
 function cross() {
@@ -126,7 +126,11 @@ function browse(tab, filters) {
 
 async function edit(focus) {
   if (isNarrow.matches) enlarge(true);
-  await whenLoaded();
+  if (!isOpen()) {
+    state.openingField = true;
+    await whenLoaded();
+    state.openingField = false;
+  }
   focus();
 }
 

@@ -64,7 +64,7 @@ function instruction(it, index, row) {
       {},
       labelled("Subcategory", choiceField(`${path}.subcategory`, "Subcategory", state.folder.subcategories, it.operation), "wide"),
       line("target", "Target"),
-      line("after", "Becomes"),
+      line("after", "Becomes", { title: "New words here replace the old ones in the prompts and questions" }),
       counts && line("count", "Count", { as: "count", inputmode: "numeric" }),
     ),
   );

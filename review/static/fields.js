@@ -45,11 +45,11 @@ export function remarksOn(path) {
 }
 
 function marks(path, label) {
-  const { row, stored } = state.detail;
-  const [now, first] = [row, stored].map((it) => valueAt(it, path) || "");
+  const { row, written } = state.detail;
+  const [now, first] = [row, written].map((it) => valueAt(it, path) || "");
   // Places in a list say nothing once it has grown or shrunk.
   const list = path.match(/^(.*(questions|subjects))\./)?.[1];
-  const comparable = !list || valueAt(row, list)?.length === valueAt(stored, list)?.length;
+  const comparable = !list || valueAt(row, list)?.length === valueAt(written, list)?.length;
   const differs = comparable && String(now) !== String(first);
   return { "data-path": path, "aria-label": label, class: differs && "differs", title: differs && `Was: ${first || "empty"}` };
 }

@@ -17,9 +17,7 @@ let followed = "";
 export const columns = () => layout.columns;
 export const cardsPerPage = () => layout.columns * Math.max(1, Math.floor($("grid").clientHeight / layout.pitch));
 
-export function poster(clipId, before = false) {
-  return address("poster", { id: clipId, before, epoch: state.epoch });
-}
+export const poster = (id, view = "after") => address("poster", { id, view, epoch: state.epoch });
 
 export function drawGrid() {
   const [grid, { list, index }, shape] = [$("grid"), view(), SHAPES[kind()]];
@@ -93,7 +91,7 @@ function card(at, style) {
 }
 
 function picture(clip, before) {
-  const source = clip?.pictured && poster(clip.id, before);
+  const source = clip?.pictured && poster(clip.id, before ? "outlined" : "after");
   return source && h("img", { src: source, alt: "", "data-key": source, draggable: "false", fetchpriority: "low" });
 }
 

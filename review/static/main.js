@@ -44,7 +44,8 @@ function onKeyInField(event, field) {
 
 addEventListener("keydown", (event) => {
   usingPointer = false;
-  if (!state.folder || $("help").open || event.isComposing) return;
+  // What is typed before a field has opened is text, and mustn't decide anything.
+  if (!state.folder || state.openingField || $("help").open || event.isComposing) return;
   const { target } = event;
   if (target.matches("textarea, select, input:not([type=range])")) return onKeyInField(event, target);
   const name = actionOf(event);

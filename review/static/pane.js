@@ -28,6 +28,7 @@ export function drawPane() {
   const [primary, secondary] = detail.kind === "clip" ? clipColumns(detail) : caseColumns(detail);
   const attributes = { "data-key": owner, "data-owner": owner, inert: state.busy.has(`${kind()} ${row.id}`) };
   if ($("primary").firstChild?.dataset.owner !== owner) {
+    if (document.activeElement.closest("[data-owner]")) $("grid").focus(); // Saves what is typed there.
     for (const id of ["body", "primary", "secondary"]) $(id).scrollTop = 0;
   }
   fill($("primary"), h("div", attributes, flag(detail), primary));

@@ -2,8 +2,8 @@
 
 import { $, fill, h } from "./dom.js";
 import { poster } from "./grid.js";
-import { address } from "./server.js";
-import { state } from "./state.js";
+import { address, get } from "./server.js";
+import { state, view } from "./state.js";
 
 const SPEEDS = [1, 2, 4, 0.5];
 const SETTLING_MS = 90; // While an arrow key is held, no video is fetched or encoded.
@@ -13,6 +13,7 @@ let speed = 0;
 let mask = -1;
 let [shown, fps, videos, masks] = ["", 25, [], []];
 let timer;
+let ahead = { id: null, controller: new AbortController() };
 
 export function drawPlayer(detail) {
   const clip = detail && (detail.kind === "clip" ? detail.row : detail.clip);
@@ -30,6 +31,7 @@ export function drawPlayer(detail) {
     video.removeAttribute("src");
     video.load(); // Frees its connection.
   }
+  if (ahead.id !== clip?.id) ahead.controller.abort();
   [shown, fps] = [key, clip?.fps || 25];
   $("stage").replaceChildren(...(clip ? screens(detail, clip, overlay) : []));
   videos = [...$("stage").querySelectorAll("video")].sort((a, b) => b.matches(".leads") - a.matches(".leads"));
@@ -46,8 +48,8 @@ function screens(detail, clip, overlay) {
     return [screen("", width / height, written(overlay && h("video.mask", { "data-source": overlay })))];
   }
   const [across, down] = detail.frame;
-  const source = (role, style) => video("source", id, poster(id, true), role, style);
-  if (crop.width >= across - 1 && crop.height >= down - 1) {
+  const source = (role, style) => video("source", id, poster(id, "before"), role, style);
+  if (!isCropped(detail)) {
     return [screen("Before and after: nothing is cropped", width / height, path ? written() : source("leads"))];
   }
   const box = (x, y, wide, high) =>
@@ -60,6 +62,19 @@ function screens(detail, clip, overlay) {
     screen(`Before · ${across}×${down}`, whole, [source(), h("div.outline", { style: outline })]),
     screen(`After · ${width}×${height}`, width / height, path ? written() : source("leads", through)),
   ];
+}
+
+const isCropped = ({ row: { crop }, frame }) => crop.width < frame[0] - 1 || crop.height < frame[1] - 1;
+
+// While one clip is watched, the source of the next is encoded, if it will be needed.
+async function prepareNext() {
+  const id = view().list[view().index + 1];
+  if (state.tab !== "clip" || id === undefined || videos.some((video) => video.readyState < 2)) return;
+  const { signal } = (ahead = { id, controller: new AbortController() }).controller;
+  const detail = await get("clip", { id }, signal);
+  if (detail.frame && (!detail.row.path || isCropped(detail))) {
+    await fetch(address("source", { id }), { signal, headers: { Range: "bytes=0-0" } });
+  }
 }
 
 function screen(label, ratio, content) {
@@ -77,7 +92,7 @@ function start() {
     const screen = video.closest(".screen");
     const say = (text) => (text ? (screen.dataset.says = text) : delete screen.dataset.says);
     say("Preparing the video…");
-    video.onloadeddata = () => say("");
+    video.onloadeddata = () => (say(""), prepareNext().catch(() => {})); // Its errors show once it is opened.
     video.onerror = () => say("This video is gone, or can't be played.");
     Object.assign(video, { muted: true, loop: true, playsInline: true, src: video.dataset.source });
   }

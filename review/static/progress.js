@@ -62,7 +62,7 @@ function quotas({ name, clips, cases, quotas }) {
   const ofClips = clips.wanted ? `${number(clips.have)} of ${counted(clips.wanted, "clip")}` : counted(clips.have, "clip");
   const advice = [
     clips.have < clips.wanted && "Restore clips or curate more footage to reach the number of clips.",
-    cases.have < cases.wanted && `ivekit prompt writes cases for the clips that lack them.`,
+    cases.have < cases.wanted && "ivekit prompt writes cases for the clips that lack them.",
   ];
   return h(
     "section.tile",
@@ -70,9 +70,9 @@ function quotas({ name, clips, cases, quotas }) {
     h(
       "div.heading",
       {},
-      h("h2", {}, `Quotas of ${name}`),
+      h("h2", {}, `Quotas: ${name}`),
       h("span.aside", {}, `${ofClips}, ${number(cases.have)} of ${counted(cases.wanted, "case")}`),
-      short ? h("span.chip.warn", {}, `${number(short)} short, in ${gaps.length} of ${quotas.length}`) : h("span.chip.good", {}, "✓ All met"),
+      short ? h("span.chip.warn", {}, `${counted(short, "case")} missing`) : h("span.chip.good", {}, "✓ All met"),
     ),
     h("div.columns", {}, quotas.map(line)),
     h("p.aside", {}, advice.filter(Boolean).join(" ")),

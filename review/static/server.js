@@ -2,6 +2,9 @@
 
 import { $, button, fill, h } from "./dom.js";
 
+const READING_MS = 4000; // The next success mustn't sweep away an error before it has been read.
+
+let complainedAt = 0;
 let queue = Promise.resolve();
 let pending = 0;
 let online = true;
@@ -38,14 +41,15 @@ export function save(task, { beside = false } = {}) {
   return done;
 }
 
-export function tell(...message) {
-  dismiss();
+export function tell(message) {
+  if (performance.now() - complainedAt > READING_MS) dismiss();
   fill($("toast"), h("p", {}, message));
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => fill($("toast")), 3000);
 }
 
 export function complain(message) {
+  complainedAt = performance.now();
   fill($("toast"));
   fill($("alert"), h("p", {}, h("span", {}, message), button("dismiss", "Dismiss")));
 }
@@ -59,9 +63,9 @@ async function request(url, options) {
   online = Boolean(response);
   showStatus();
   if (!response) throw new Error("ivekit isn't answering, so nothing can be saved. Run ivekit review again.");
-  const answer = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(answer.detail ?? "ivekit hit an error. Its terminal has the details.");
-  return answer;
+  if (response.ok) return response.json();
+  const { detail } = await response.json().catch(() => ({}));
+  throw new Error(detail ?? "ivekit hit an error. Its terminal has the details.");
 }
 
 function showStatus() {

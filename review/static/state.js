@@ -26,6 +26,7 @@ export const state = {
   progress: null,
   busy: new Map(),
   before: false,
+  openingField: false,
 };
 
 export const isReviewed = (row) => Boolean(row.verdict || row.corrected);
@@ -44,7 +45,10 @@ let addressTimer;
 
 export const onChange = (listener) => (draw = listener);
 export const changed = () => draw();
-export const whenLoaded = () => loaded;
+
+export async function whenLoaded() {
+  for (let awaited; awaited !== loaded; ) await (awaited = loaded);
+}
 
 // The rows that pass every filter but the one on their status, which the bar counts for itself.
 export function matching(of) {
@@ -60,10 +64,11 @@ export function matching(of) {
 }
 
 // Only a new filter makes a new list: a card stays in its place when it is decided.
-export function relist(of, wanted) {
+function relist(of, wanted, always) {
   const own = state.views[of];
   const stay = wanted ?? own.list[own.index];
-  const rows = matching(of).filter((SHOWS[own.filters.show] ?? SHOWS.all)[1]);
+  const passing = new Set(matching(of).filter((SHOWS[own.filters.show] ?? SHOWS.all)[1]));
+  const rows = [...state.rows[of].values()].filter((row) => passing.has(row) || row.id === always);
   if (own.filters.sort) {
     const [measure, direction] = own.filters.sort.split(":");
     const value = (row) => (row.measures?.[measure] ?? NaN) * (direction === "down" ? -1 : 1);
@@ -97,7 +102,7 @@ export function moved() {
   addressTimer = setTimeout(writeAddress, 60); // Browsers limit how often it may change.
 }
 
-export function load() {
+function load() {
   loading.abort();
   loading = new AbortController();
   const [tab, id] = [state.tab, current()?.id];
@@ -123,26 +128,23 @@ async function takeRows() {
   const answer = await get("rows", { epoch: state.epoch, position });
   const first = !state.folder;
   const touched = [...answer.clip, ...answer.case];
-  const reworded = touched.some((row) => row.corrected || row.text !== state.rows.case.get(row.id)?.text && row.clip);
+  const reworded = answer.case.some((row) => row.corrected || row.text !== state.rows.case.get(row.id)?.text);
   if (answer.folder) Object.assign(state, { folder: answer.folder, rows: { clip: new Map(), case: new Map() } });
   for (const of of ["clip", "case"]) {
     for (const row of answer[of]) state.rows[of].set(row.id, row);
-    if (answer.folder) relist(of);
+    const open = state.views[of].list[state.views[of].index];
+    if (answer.folder) relist(of, open, open);
   }
   const audited = audit !== answer.audit;
   [state.epoch, position, audit] = [answer.epoch, answer.position, answer.audit];
+  if (first && location.hash.includes("show=findings")) await takeFindings();
   if (first) readAddress();
   else if (answer.folder || audited || touched.length) moved();
-  if (answer.folder || audited || reworded) loaded.then(takeFindings);
+  if (answer.folder || audited || reworded || answer.clip.some((row) => row.corrected)) loaded.then(takeFindings);
 }
 
 async function takeFindings() {
-  const first = Object.keys(state.findings).length <= 1;
   state.findings = await get("findings").catch((error) => (complain(error.message), state.findings));
-  if (first && state.views.case.filters.show === "findings") {
-    relist("case", new URLSearchParams(location.hash.slice(1)).get("at") ?? undefined);
-    load();
-  }
   changed();
 }
 
