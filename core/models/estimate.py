@@ -33,5 +33,7 @@ def rough_tokens(settings: ModelSettings, request: Request) -> tuple[int, int]:
             media += _IMAGE_TOKENS
         else:
             texts.append(part)
-    output = 1 if request.choices else round(request.max_tokens * _USED_SHARE_OF_LIMIT)
+    # A published limit also covers thinking, so it says nothing of the reply's length.
+    limit = min(request.max_tokens, Request.max_tokens) if request.verbatim else request.max_tokens
+    output = 1 if request.choices else round(limit * _USED_SHARE_OF_LIMIT)
     return media + sum(map(len, texts)) // _LETTERS_PER_TOKEN, output
