@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..core.executor import LocalExecutor, open_executor
+from ..core.executor import Executor, open_executor
 from ..core.models.ledger import Ledger, Usage
 from ..core.records import Clip
 from ..core.workfolder import WorkFolder
@@ -79,7 +79,7 @@ def find_sources(videos: PathLike | Sequence[PathLike], work: WorkFolder, option
 
 
 def curate_in(
-    session: Session, sources: list[Source], executor: LocalExecutor, reselect: bool, describe_imported: bool
+    session: Session, sources: list[Source], executor: Executor, reselect: bool, describe_imported: bool
 ) -> CurateResult:
     recipe = session.recipe
     curation = Curation(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..core.cache import Cache
-from ..core.executor import LocalExecutor
+from ..core.executor import Executor
 from ..core.files import read_rows, write_rows
 from ..core.models.chat import Chat
 from ..core.models.siglip import Siglip
@@ -38,7 +38,7 @@ class Curation:
         self,
         work: WorkFolder,
         new: Sequence[Source],
-        executor: LocalExecutor,
+        executor: Executor,
         *,
         reselect: bool,
         dry_run: bool,

@@ -47,8 +47,8 @@ def case_problems(entry: Entry, layout: str) -> Iterator[Problem]:
                     "warning", "wording", f"{place}: its {name} is not a part of its target_prompt."
                 )
     for index, group in enumerate(case.checklist):
-        for number, question in enumerate(group.questions, 1):
-            yield from _question_problems(question, f"{place}, group {index}, question {number}")
+        for question in group.questions:
+            yield from _question_problems(question, f"{place}, group {index}, question {question.id}")
 
 
 def label_faults(instruction: Instruction) -> Iterator[str]:

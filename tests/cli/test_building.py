@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from ivekit.core.layouts import read_dataset
+from support.benchmarks import LIGHT
 from support.chat_servers import OpenAIServer
 from support.command import ivekit
 from support.videos import encode, scene
@@ -18,8 +19,6 @@ CAPTION = {
     "style": "2D animation",
     "camera": "pan right",
 }
-LIGHT = ["overlays.enabled=false", "tags.enabled=false", "prompts.regions=false", "prompts.writer=templates"]
-LIGHT += ["quality.min_technical_quality=null", "quality.min_editability=null"]
 
 
 @pytest.fixture
@@ -105,3 +104,10 @@ def test_a_clip_that_changes_split_gets_new_cases_in_place_of_its_old_ones(video
     moved = ["--set=splits.short.max_frames=35", "--set=splits.long.min_frames=36", "--reselect"]
     assert "6 cases stay out" in ivekit("build", videos, "-o", work, *moved).out
     assert read_dataset(work / "dataset").splits == ["long"]
+
+
+def test_clips_that_max_requests_held_back_have_not_failed(videos, tmp_path, server):
+    arguments = ["curate", videos, "-o", tmp_path / "work", *hosted(server)]
+    ended = ivekit(*arguments, "--max-requests", 1)
+    assert ended.code == 1 and "held back 1 more" in ended.out and "held_back" in ended.out
+    assert "Failed:" not in ended.out and ivekit(*arguments).code == 0

@@ -82,3 +82,11 @@ def test_ivebenchs_table_finds_downloads_and_lists_what_is_absent(tmp_path, test
     encode(originals / "10106554-hd_3840_2160_30fps.mp4", scene(3))
     again = curated([table, originals], tmp_path / "work")
     assert (len(again), sum(clip.reason == "absent" for clip in again)) == (8, 5)
+
+
+@pytest.mark.parametrize("footer", ["Total,,", "TOTAL:,2,", ",Total,2"])
+def test_a_row_of_totals_is_no_video(tmp_path, footer):
+    (tmp_path / "sum.mp4").touch()
+    (tmp_path / "list.csv").write_text(f"path,license,attribution\nsum,CC0,\ngone.mp4,,\n{footer}\n")
+    sources = list_sources([tmp_path / "list.csv"])
+    assert [source.path for source in sources] == [str(tmp_path / "sum.mp4"), str(tmp_path / "gone.mp4")]

@@ -12,6 +12,9 @@ from .clips import TEMPLATES_ONLY, clip
 from .datasets import SIZE
 from .videos import encode, scene
 
+LIGHT = ["overlays.enabled=false", "tags.enabled=false", "prompts.regions=false", "prompts.writer=templates"]
+LIGHT += ["quality.min_technical_quality=null", "quality.min_editability=null"]
+"""Overrides under which building needs no local network."""
 SETTINGS = TEMPLATES_ONLY | {
     "prompts.cases_per_clip": 1,
     "splits": {"short": {"min_frames": 8, "max_frames": 16}, "long": {"min_frames": 17}},
