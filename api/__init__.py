@@ -9,6 +9,7 @@ from ..evaluation.checklists import Agreement
 from ..evaluation.precheck import Notice
 from ..prompting.assignment import Shortfall
 from ._build import BuildResult, build
+from ._cache import CacheKind, CacheResult, cache
 from ._compat_ivebench import CompatIvebenchResult, compat_ivebench, compat_ivebench_average
 from ._curate import CurateResult, curate
 from ._demo import DemoResult, demo
@@ -26,6 +27,8 @@ from ._score import ScoreResult, score
 __all__ = [
     "Agreement",
     "BuildResult",
+    "CacheKind",
+    "CacheResult",
     "Case",
     "ChecklistResult",
     "Clip",
@@ -48,6 +51,7 @@ __all__ = [
     "Shortfall",
     "Usage",
     "build",
+    "cache",
     "checklist",
     "compat_ivebench",
     "compat_ivebench_average",

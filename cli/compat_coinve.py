@@ -6,10 +6,8 @@ from typing import Annotated, Any
 from typer import Option
 
 from .printing import finish, say
-from .results import show_results
+from .results import show_results, show_warnings
 from .spending import show_usage
-
-_MOST_WARNINGS = 6
 
 
 def _naming(metavar: str, text: str) -> Any:
@@ -53,10 +51,7 @@ def coinve(
 
     result = api.compat_coinve(**flags)
     show_results({"": result.results}, None)
-    for warning in result.warnings[:_MOST_WARNINGS]:
-        say(f"Warning: {warning}")
-    if len(result.warnings) > _MOST_WARNINGS:
-        say(f"{len(result.warnings)} warnings in all.")
+    show_warnings(result.warnings)
     show_usage(result.usage, False)
     for path in (result.evaluated, result.stats, result.per_case, result.errors):
         say(f"Wrote {path}")

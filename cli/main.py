@@ -1,14 +1,20 @@
 """The `ivekit` command. Commands import `api` only when they run, which keeps `--help` quick."""
 
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..core.errors import InputError, IvekitError
+from ..core.errors import NO_ROOM, InputError, IvekitError
 from ..core.progress import show_progress
 from . import (
     building,
+    cache,
     checklists,
     comparing,
     compat_coinve,
@@ -20,6 +26,9 @@ from . import (
     models,
     review,
 )
+
+_INTERRUPTED = 130
+_RESUME = "What was finished is kept, and the same command goes on from there."
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -47,6 +56,7 @@ for _group, _panel, _module in (
         _group.command(_name, rich_help_panel=_panel)(_command)
 app.add_typer(compat, name="compat", rich_help_panel="Score an editor")
 app.command(rich_help_panel="Set up")(models.models)
+app.command(rich_help_panel="Set up")(cache.cache)
 
 
 def _print_version(asked: bool) -> None:
@@ -66,8 +76,35 @@ def _ivekit(
 
 def main(arguments: list[str] | None = None) -> None:
     try:
-        with show_progress():
+        with show_progress(), _ending_as_on_ctrl_c():
             app(arguments, prog_name="ivekit")
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            print(f"\nInterrupted. {_RESUME}", file=sys.stderr)
+        raise
     except (IvekitError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {_message(error)}", file=sys.stderr)
         raise SystemExit(2 if isinstance(error, InputError) else 1) from None
+
+
+@contextmanager
+def _ending_as_on_ctrl_c() -> Iterator[None]:
+    """A scheduler that pre-empts a job sends SIGTERM first, which is time enough to save and clean up."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+
+
+def _message(error: Exception) -> str:
+    if not isinstance(error, OSError) or not error.strerror:
+        return str(error)
+    path = Path(str(error.filename).removeprefix("file:")) if error.filename else None
+    if error.errno in NO_ROOM:
+        where = f" in {path.parent}" if path else ""
+        return f"There is no room to write{where} ({error.strerror}). `ivekit cache` can free some. {_RESUME}"
+    return f"{path}: {error.strerror}." if path else f"{error.strerror}."

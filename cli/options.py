@@ -47,7 +47,7 @@ Workers = Annotated[
     ),
 ]
 Executor = Annotated[
-    str, Option("--executor", metavar="NAME", help="Where work runs.", rich_help_panel=_RUNNING)
+    str, Option("--executor", metavar="NAME", help="local, or ray for a cluster.", rich_help_panel=_RUNNING)
 ]
 
 Dataset = Annotated[

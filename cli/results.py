@@ -63,15 +63,19 @@ def show_evaluation(result: "EvaluateResult", dry_run: bool = False) -> None:
         show_results({"": result.results + result.regions}, result.profile)
     if result.agreement:
         say(_agreement(result.agreement))
-    for warning in result.warnings[:_MOST_WARNINGS]:
-        say(f"Warning: {warning}")
-    if len(result.warnings) > _MOST_WARNINGS:
-        say(f"{len(result.warnings)} warnings in all.")
+    show_warnings(result.warnings)
     show_usage(result.usage, dry_run)
     if not dry_run:
         say(f"Report: {result.report}")
     elif not result.usage:
         say("Dry run: the judge would be asked nothing new.")
+
+
+def show_warnings(warnings: Sequence[str]) -> None:
+    for warning in warnings[:_MOST_WARNINGS]:
+        say(f"Warning: {warning}")
+    if len(warnings) > _MOST_WARNINGS:
+        say(f"{len(warnings)} warnings in all.")
 
 
 def _agreement(agreement: "Agreement") -> str:

@@ -4,6 +4,9 @@ import os
 import subprocess
 import sys
 
+CORES_A_NETWORK = 4
+"""What a worker that runs networks is given by default."""
+
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -1,11 +1,14 @@
 """Errors that a user can act on. Each message names the cause and, where there is one, the fix."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class IvekitError(Exception):
@@ -22,6 +25,10 @@ class ModelError(InputError):
 
 class UnreadableVideo(IvekitError):
     """A file that is empty, cut short, corrupt or not a video."""
+
+
+class OverLimit(UnreadableVideo):
+    """A video that is larger or longer than the limits allow."""
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

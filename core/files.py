@@ -7,7 +7,7 @@ import re
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,20 +15,44 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from .errors import InputError, explain
+from .limits import beyond, limit
 
 Model = TypeVar("Model", bound=BaseModel)
+
+_YAML_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_MOST_YAML_VALUES = 1_000_000
 
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a hidden sibling to write; it takes the place of `path` only if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.partial")
+    draft = draft_in(path.parent)
     try:
         yield draft
         draft.replace(path)
+    except OSError as error:
+        error.filename = error.filename or str(path)  # A failed write doesn't say where.
+        raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def draft_in(folder: Path) -> Path:
+    return folder / f".{uuid.uuid4().hex}.partial"
+
+
+def is_draft(name: str) -> bool:
+    return bool(re.fullmatch(r"\.[0-9a-f]{32}\.partial", name))
+
+
+def remove_drafts(folder: Path, before: float) -> None:
+    """What a killed command left. `before` is a time by the file system's own clock."""
+    for parent, _, names in os.walk(folder):
+        for draft in (Path(parent, name) for name in names if is_draft(name)):
+            with suppress(OSError):
+                if draft.stat().st_mtime <= before:
+                    draft.unlink()
 
 
 def link_or_copy(original: Path, path: Path) -> None:
@@ -59,6 +83,8 @@ def write_rows(path: Path, rows: Iterable[BaseModel]) -> None:
 def read_text(path: Path) -> str:
     """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
     try:
+        if (megabytes := path.stat().st_size / 1e6) > limit("text_mb"):
+            raise InputError(f"The size of {path} in MB, {megabytes:.3g}, is {beyond('text_mb')}.")
         data = path.read_bytes()
         return data.decode(json.detect_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
@@ -87,10 +113,15 @@ def read_rows(path: Path, model: type[Model]) -> list[Model]:
 
 
 def read_yaml(path: Path) -> Any:
+    return parse_yaml(read_text(path), str(path))
+
+
+def parse_yaml(text: str, place: str) -> Any:
     try:
-        return yaml.safe_load(read_text(path))
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+        _check_yaml_size(text, place)
+        return yaml.load(text, _YAML_LOADER)
+    except (yaml.YAMLError, ValueError) as error:  # The second for a date such as 2025-13-45.
+        raise InputError(f"{place} is not valid YAML: {' '.join(str(error).split())}") from error
 
 
 def parse(model: type[Model], data: Any, place: str) -> Model:
@@ -114,7 +145,47 @@ def visible_entries(folder: Path) -> list[Path]:
 
 def _parse_json(text: str, path: Path, lines_before: int = 0) -> Any:
     try:
-        return json.loads(text)
+        value = json.loads(text)
     except json.JSONDecodeError as error:
         line = lines_before + error.lineno
         raise InputError(f"{path}, line {line} is not valid JSON: {error.msg}.") from error
+    except RecursionError:
+        raise _too_deep(str(path)) from None
+    except ValueError as error:
+        raise InputError(f"{path} holds a number with thousands of digits.") from error
+    if text.count("[") + text.count("{") > (deepest := limit("depth")) and _depth(value) > deepest:
+        raise _too_deep(str(path))
+    return value
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [it for it in level if isinstance(it, dict | list)]:
+        depth, level = (
+            depth + 1,
+            [item for it in level for item in (it.values() if isinstance(it, dict) else it)],
+        )
+    return depth
+
+
+def _check_yaml_size(text: str, place: str) -> None:
+    """Before anything is built: aliases of aliases can make a few lines stand for billions of values."""
+    sizes: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    values = 0
+    for event in yaml.parse(text, _YAML_LOADER):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, values))
+            sizes[event.anchor] = _MOST_YAML_VALUES  # Until it ends, so that it can't hold itself.
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = values - before
+        values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(opened) > limit("depth"):
+            raise _too_deep(place)
+        if values > _MOST_YAML_VALUES:
+            raise InputError(f"{place} stands for over {_MOST_YAML_VALUES:,} values. Look at its aliases.")
+
+
+def _too_deep(place: str) -> InputError:
+    return InputError(f"The nesting in {place} is {beyond('depth')}.")

@@ -1,6 +1,7 @@
-"""The process that `LocalExecutor` starts: pickled calls come in on stdin, and results leave on stdout."""
+"""A worker process: pickled calls come in on stdin, and heartbeats and results leave on stdout."""
 
 import contextlib
+import errno
 import os
 import pickle
 import signal
@@ -11,21 +12,22 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from .errors import IvekitError
+from .errors import NO_ROOM, InputError, IvekitError
 
 _HEARTBEAT_SECONDS = 0.25
-_send: Callable[[Any], None] | None = None
+_MACHINES_FAULTS = {errno.ENOENT, errno.ESTALE, errno.EMFILE, errno.ETIMEDOUT}
+_send: Callable[[bytes | None], None] | None = None
 _last_heartbeat = 0.0
 _computing = threading.Event()
 
 
 @dataclass(frozen=True)
 class Failure:
-    """What a task gives instead of a result. `error` is set when ivekit raised it on purpose."""
+    """What a task gives instead of a result. `error` is set when ivekit raised it, or the disk is full."""
 
     reason: str
     detail: str
-    error: IvekitError | None = None
+    error: Exception | None = None
 
 
 def heartbeat() -> None:
@@ -33,7 +35,7 @@ def heartbeat() -> None:
     global _last_heartbeat
     if _send and (now := time.monotonic()) - _last_heartbeat > _HEARTBEAT_SECONDS:
         _last_heartbeat = now
-        _send(("alive", None))
+        _send(None)
 
 
 @contextlib.contextmanager
@@ -46,44 +48,53 @@ def computing() -> Iterator[None]:
         _computing.clear()
 
 
-def beat_while_computing() -> None:
-    def beat() -> None:
-        while _computing.wait():
-            heartbeat()
-            time.sleep(2 * _HEARTBEAT_SECONDS)
-
-    threading.Thread(target=beat, daemon=True).start()
-
-
 def serve() -> None:
     global _send
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the executor ends us.
-    results = os.fdopen(os.dup(1), "wb")
+    results, turn = os.fdopen(os.dup(1), "wb"), threading.Lock()
     os.dup2(2, 1)  # Libraries that print must not corrupt the results.
 
-    turn = threading.Lock()
-
-    def send(message: Any) -> None:
+    def send(message: bytes | None) -> None:
         try:
             with turn:
-                results.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+                pickle.dump(message, results, pickle.HIGHEST_PROTOCOL)
                 results.flush()
         except BrokenPipeError:
             os._exit(1)  # The executor was killed, so nobody wants the rest.
 
     _send = send
-    beat_while_computing()
-    with contextlib.suppress(EOFError):
+    threading.Thread(target=_stand_by, args=(os.getppid(),), daemon=True).start()
+    with contextlib.suppress(EOFError, pickle.UnpicklingError):
         while True:
-            function, item = pickle.load(sys.stdin.buffer)
-            send(("alive", None))
-            send(("done", _call(function, item)))
+            function, item = pickle.loads(pickle.load(sys.stdin.buffer))
+            send(None)
+            send(pickle.dumps(_call(function, item), pickle.HIGHEST_PROTOCOL))
+
+
+def _stand_by(parent: int) -> None:
+    """Beats for slow work, and ends even a hung worker once its executor is gone."""
+    while os.getppid() == parent:
+        time.sleep(_HEARTBEAT_SECONDS)
+        if _computing.is_set():
+            heartbeat()
+    os._exit(1)
 
 
 def _call(function: Callable[[Any], Any], item: Any) -> Any:
     try:
         return function(item)
-    except IvekitError as error:
-        return Failure("error", str(error), error)
     except Exception as error:
-        return Failure("error", f"{type(error).__name__}: {error}")
+        causes = [cause for cause in _chain(error) if isinstance(cause, OSError)]
+        if full := next((cause for cause in causes if cause.errno in NO_ROOM), None):
+            return Failure("error", str(full), OSError(full.errno, full.strerror, full.filename))
+        if not isinstance(error, IvekitError):
+            return Failure("error", f"{type(error).__name__}: {error}")
+        # A file that this machine can't reach just now is not a damaged file.
+        unreachable = not isinstance(error, InputError) and any(it.errno in _MACHINES_FAULTS for it in causes)
+        return Failure("error", str(error), None if unreachable else error)
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__

@@ -6,6 +6,7 @@ from pathlib import Path
 from ..core.cache import Cache
 from ..core.executor import Executor
 from ..core.files import read_rows, write_rows
+from ..core.models import vtss
 from ..core.models.chat import Chat
 from ..core.models.siglip import Siglip
 from ..core.recipe import Recipe
@@ -32,6 +33,9 @@ class Curation:
         self._detector = detector_identity(recipe.overlays, cache) if recipe.overlays.enabled else None
         needs_siglip = recipe.needs_embeddings or (chat is not None and not chat.capable)
         self._tagger = Tagger(Siglip(cache)) if needs_siglip else None
+        self._vtss = (
+            (vtss.PUBLISHED.find(cache) or vtss.PUBLISHED.download(cache)) if recipe.needs_vtss else None
+        )
         self._captioner = chat and Captioner(chat, recipe, cache, self._tagger)
 
     def run(
@@ -115,6 +119,8 @@ class Curation:
         if self._tagger:
             stages.embed(clips, settled, self._tagger)
             stages.judge_and_tag(clips, self._tagger)
+        if self._vtss:
+            stages.judge_by_vtss(clips, self._vtss)
         if self._recipe.duplicates.enabled:
             stages.drop_duplicates(clips, settled)
 

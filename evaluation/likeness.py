@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ..core.errors import UnreadableVideo
-from ..core.media import VideoReader, fit_within
+from ..core.media import Size, VideoReader, fit_within
 from ..core.media.frame import resize
 from .alignment import Alignment
 from .changes import VISIBLE_CHANGE, change
@@ -47,7 +47,12 @@ def _first_frame(path: Path) -> np.ndarray:
 def _thumbnails(edited: np.ndarray, original: np.ndarray, alignment: Alignment) -> tuple[np.ndarray, ...]:
     size = edited.shape[1], edited.shape[0]
     aligned = alignment.fit((original.shape[1], original.shape[0]), size).apply(original)
-    return tuple(resize(np.ascontiguousarray(it), fit_within(size, _SIDE)) for it in (edited, aligned))
+    return tuple(_thumbnail(np.ascontiguousarray(it), size) for it in (edited, aligned))
+
+
+def _thumbnail(image: np.ndarray, size: Size) -> np.ndarray:
+    """At most half the edit's size, which is all the colour that a codec keeps."""
+    return resize(image, fit_within(size, min(_SIDE, max(size) // 2)))
 
 
 def _same(first: np.ndarray, second: np.ndarray) -> bool:
@@ -61,7 +66,8 @@ def _same_throughout(edit: Path, source: Path, alignment: Alignment) -> bool:
         original = view(source, [_FRAMES], Target(edited.shape, alignment))
     except UnreadableVideo:
         return False
-    return all(map(_same, edited[_FRAMES], original[_FRAMES]))
+    size = edited.shape.width, edited.shape.height
+    return all(map(_same, *([_thumbnail(frame, size) for frame in it[_FRAMES]] for it in (edited, original))))
 
 
 def _correlation(first: np.ndarray, second: np.ndarray) -> float:

@@ -1,5 +1,6 @@
 """One case in a worker: each video is decoded once, and every metric that needs no judge is scored."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -65,6 +66,8 @@ def measure(task: Task) -> Measured:
                 masks.append(mask and view(mask, of_masks, target))
     pair = Pair(edit, original, tuple(masks))
     scores = {metric.name: _score(metric, case, pair) for metric in task.metrics if not metric.judged}
+    if torch := sys.modules.get("torch"):
+        torch.cuda.empty_cache()  # A local judge needs that memory on its turn.
     judged = probes(it for it in task.metrics if it.judged)
     for_judge = Pair(_only(edit, judged), _only(original, judged))
     return Measured(scores, for_judge, target.fit((claimed.width, claimed.height)).kept_of(grid))

@@ -120,16 +120,28 @@ class Evaluation:
         yield from ((card, None) for card in cards if card.entry.case.id not in waiting)
         tasks = [self._task(card, card.edit) for card in waiting.values() if card.edit]
         networks = any(self._models[it.name] and not it.judged for task in tasks for it in task.metrics)
+        suspects: list[tuple[Task, Failure]] = []
         for task, outcome in executor.map(measure, tasks, networks=networks):
             card = waiting[task.entry.case.id]
-            if isinstance(outcome, Failure):
+            if isinstance(outcome, Failure) and outcome.reason in ("crashed", "timeout"):
+                suspects.append((task, outcome))
+            elif isinstance(outcome, Failure):
                 card.give_up(
-                    "invalid" if _is_the_edits_fault(task, outcome, executor) else "failed", outcome.detail
+                    "invalid" if isinstance(outcome.error, InvalidEdit) else "failed", outcome.detail
                 )
                 yield card, None
             else:
                 self._note(card, outcome)
                 yield card, outcome.pair
+        # An edit that hangs or crashes the decoder all by itself must not drop out of the scores.
+        alone = dict(executor.map(count_frames, {task.edit for task, _ in suspects}))
+        for task, failure in suspects:
+            card, again = waiting[task.entry.case.id], alone[task.edit]
+            if isinstance(again, Failure) and again.reason != "lost":
+                card.give_up("invalid", f"the edit can't be decoded: {again.detail}")
+            else:
+                card.give_up("failed", failure.detail)
+            yield card, None
 
     def _task(self, card: Scorecard, edit: Path) -> Task:
         metrics = {metric: metric.probes(card.entry.case) for metric in card.open_metrics}
@@ -182,10 +194,3 @@ class Evaluation:
         masks = [it and self._cache.content_hash(it) for it in entry.regions] if metric.reads_masks else None
         alignment = self.alignment if metric.reads_source else None
         return fingerprint(card.key, metric.name, self._methods[metric.name], texts, masks, alignment)
-
-
-def _is_the_edits_fault(task: Task, failure: Failure, executor: Executor) -> bool:
-    """An edit that hangs or crashes the decoder all by itself must not drop out of the scores."""
-    if failure.reason in ("crashed", "timeout"):
-        return any(isinstance(outcome, Failure) for _, outcome in executor.map(count_frames, [task.edit]))
-    return isinstance(failure.error, InvalidEdit)

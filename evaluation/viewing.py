@@ -12,7 +12,7 @@ from ..core.media.discovery import frame_files
 from ..core.prefetch import prefetched
 from ..core.worker import computing
 from .alignment import Alignment, Fit
-from .probes import Meter, Picture, Probe, Sampling, Stream, View, own_error  # noqa: F401
+from .probes import Meter, Picture, Probe, Stream, View, own_error
 from .rows import Shape
 
 MIN_FRAMES = 8

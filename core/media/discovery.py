@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from ..errors import InputError
 from ..files import visible_entries
+from ..limits import beyond, limit
 
 VIDEO_SUFFIXES = (
     *(".mp4", ".mov", ".mkv", ".webm", ".avi", ".m4v", ".gif", ".ts", ".mts", ".m2ts"),
@@ -33,6 +35,8 @@ def find_videos(folder: Path, skip: Collection[Path] = ()) -> Iterator[Path]:
         if current.resolve() in visited:
             return
         visited.add(current.resolve())
+        if len(current.parts) - len(folder.parts) > limit("depth"):
+            raise InputError(f"The nesting of the folders in {folder} is {beyond('depth')}.")
         if is_frame_folder(current):
             yield current
         for entry in visible_entries(current):

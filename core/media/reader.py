@@ -19,6 +19,7 @@ from PIL import Image, ImageOps
 
 from ..errors import UnreadableVideo
 from ..worker import heartbeat
+from .bounds import check_duration, check_file, check_size
 from .discovery import frame_files
 from .frame import PLANAR_FORMATS, Frame, Size, square_pixel_size
 from .normalize import Normalizer
@@ -83,6 +84,7 @@ class VideoReader:
                     time = previous + 1 / float(self.info.fps) if index else 0.0
                     self.timestamps_trusted = False
                 previous = time
+                check_duration(index / self.info.fps)
                 yield self._frame(index, time, raw)
 
     def select(self, indices: Sequence[int], times: np.ndarray | None = None) -> Iterator[Frame]:
@@ -143,10 +145,14 @@ class VideoReader:
     def _open_file(self) -> Iterator[av.VideoFrame]:
         if self.path.stat().st_size == 0:
             raise UnreadableVideo("the file is empty")
+        check_file(self.path)
         container = self._resources.enter_context(open_container(self.path))
         if is_truncated(self.path, container.format.name):
             raise UnreadableVideo("the file is cut short")
         self._stream = main_stream(container)
+        check_size(self._stream.width, self._stream.height)
+        # A count of frames is safer than a duration, which one stray timestamp can stretch.
+        check_duration(self._stream.frames / _nominal_rate(self._stream) or _claimed_seconds(container))
         self._stream.thread_type = "AUTO"
         self._stream.thread_count = self._threads
         # At more than 8 bits the scale of quantisers is another.
@@ -205,6 +211,11 @@ def _has_keyframe(stream: av.VideoStream, after_seconds: float, until: int) -> b
     return found >= 0 and entries[found].timestamp * (stream.time_base or 0) > after_seconds
 
 
+def _claimed_seconds(container: InputContainer) -> float:
+    """A transport stream's is only the gap between two timestamps, which may restart."""
+    return 0 if container.format.name.startswith("mpeg") else (container.duration or 0) / av.time_base
+
+
 def _nominal_rate(stream: av.VideoStream) -> Fraction:
     rates = (stream.guessed_rate, stream.average_rate)
     return next((Fraction(rate) for rate in rates if rate and rate <= 1000), DEFAULT_FPS)
@@ -220,13 +231,18 @@ def _decode(container: InputContainer, stream: av.VideoStream) -> Iterator[av.Vi
                 raise
             continue  # A capture may begin between keyframes.
         started = started or bool(frames)
-        yield from frames
+        for frame in frames:
+            check_size(frame.width, frame.height)
+            yield frame
 
 
 def _read_images(folder: Path) -> Iterator[av.VideoFrame]:
-    for path in frame_files(folder):
+    paths = frame_files(folder)
+    check_duration(len(paths) / DEFAULT_FPS)
+    for path in paths:
         try:
             with Image.open(path) as stored:
+                check_size(*stored.size)
                 image = ImageOps.exif_transpose(stored)
                 if image.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it.
                     image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))

@@ -27,7 +27,7 @@ def track_similarity(source: Tracks, edit: Tracks) -> float:
     originals, edited = _resampled(source, length), _resampled(edit, length)
     if not len(originals) or not len(edited):
         return 0.0
-    similarities = np.array([_similarities(track, edited) for track in originals])
+    similarities = _similarities(originals, edited)
     matches = similarities[linear_sum_assignment(similarities, maximize=True)]
     good = matches[matches > _MIN_SIMILARITY]
     return float(good.mean()) if good.size else 0.0
@@ -43,13 +43,27 @@ def _resampled(tracks: Tracks, length: int) -> np.ndarray:
     )
 
 
-def _similarities(track: np.ndarray, others: np.ndarray) -> np.ndarray:
-    scale = (_extent(track) + _extent(others))[:, None] / 2
+def _similarities(originals: np.ndarray, edited: np.ndarray) -> np.ndarray:
+    """Every track against every other."""
+    scale = (_extent(originals)[:, None] + _extent(edited)) / 2
     scale[scale < 1e-6] = 1
-    apart = others - track
-    drift = np.abs(np.diff(apart))
-    drift = np.hstack([drift[:, :1], drift])
-    return (_POSITION_WEIGHT / (1 + np.abs(apart) / scale) + _VELOCITY_WEIGHT / (1 + drift / scale)).mean(1)
+    velocities = [np.diff(tracks) for tracks in (originals, edited)]
+    velocities = [np.hstack([it[:, :1], it]) for it in velocities]
+    return _POSITION_WEIGHT * _closeness(originals, edited, scale) + _VELOCITY_WEIGHT * _closeness(
+        *velocities, scale=scale
+    )
+
+
+def _closeness(first: np.ndarray, second: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """The mean over frames of 1 / (1 + distance / scale). One frame at a time fits the CPU's cache."""
+    from scipy.spatial.distance import cdist
+
+    total, frame = np.zeros(scale.shape), np.empty(scale.shape)
+    for ones, others in zip(*(np.dstack([it.real.T, it.imag.T]) for it in (first, second)), strict=True):
+        cdist(ones, others, out=frame)
+        frame += scale
+        total += np.reciprocal(frame, out=frame)
+    return total * scale / first.shape[1]
 
 
 def _extent(tracks: np.ndarray) -> np.ndarray:

@@ -2,13 +2,13 @@ import json
 import os
 import shlex
 import sys
-import time
 from pathlib import Path
 
 import pytest
 from ivekit import api
 from support.command import ivekit
 from support.datasets import checklist_case, coinve_dataset, ivebench_dataset, prompt
+from support.processes import eventually, has_ended
 from support.videos import decode
 
 AWKWARD = """Say "hi"; $(touch pwned) `touch pwned` 'now' {output} \\ 雪"""
@@ -96,9 +96,7 @@ def test_a_timeout_ends_the_command_and_its_children(tmp_path, command):
         dataset(tmp_path, "hang", "fine"), "out", command=f"{command} {{instruction}}", timeout=3
     )
     assert "stopped after 3 s" in result.failures[0] and list(result.videos) == ["short_0002"]
-    state = Path("/proc", (tmp_path / "child").read_text(), "stat")
-    time.sleep(0.2)
-    assert not state.exists() or state.read_text().split()[2] == "Z"
+    assert eventually(lambda: has_ended((tmp_path / "child").read_text()), 10)
 
 
 def test_another_commands_edits_are_neither_mixed_in_nor_overwritten_unasked(tmp_path, command):

@@ -5,7 +5,9 @@ import sys
 
 import pytest
 from ivekit import api
+from ivekit.evaluation import pipeline
 from ivekit.evaluation.pipeline import Evaluation
+from support import crashing
 from support.chat_servers import GeminiServer, OpenAIServer
 from support.datasets import clip, hub_dataset, ivebench_dataset, judge_reply, prompt
 from support.videos import encode
@@ -246,3 +248,13 @@ def test_the_run_holds_small_videos_unless_told_not_to(evaluate):
     assert sorted(path.name for path in media.iterdir()) == ["short_0001.edit.mp4", "short_0001.source.mp4"]
     evaluate(metrics=PIXELS, media=False)
     assert list(media.iterdir()) == []
+
+
+def test_a_crash_counts_against_an_edit_only_if_decoding_it_alone_crashes_too(tmp_path, monkeypatch):
+    dataset = ivebench_dataset(tmp_path / "data", [*map(prompt, (1, 2, 3))])
+    edits = shutil.copytree(dataset / "ivebenchdb_mp4_short", tmp_path / "edits")
+    encode(edits / "short_0002.mp4", clip(), prepare=lambda it: it.metadata.update(handler_name="poison"))
+    monkeypatch.setattr(pipeline, "measure", crashing.measure_or_crash)
+    monkeypatch.setattr(pipeline, "count_frames", crashing.decode_or_crash)
+    result = api.evaluate(dataset, edits, tmp_path / "run", metrics="temporal_flickering")
+    assert [row["status"] for row in rows(result.run / "scores.jsonl")] == ["scored", "invalid", "failed"]

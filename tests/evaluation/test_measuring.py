@@ -3,13 +3,11 @@ from ivekit.core.cache import Cache
 from ivekit.core.errors import UnreadableVideo
 from ivekit.core.layouts import Entry
 from ivekit.core.records import Box, Case
-from ivekit.core.worker import Failure
 from ivekit.evaluation import measuring
 from ivekit.evaluation.alignment import Alignment
 from ivekit.evaluation.measuring import Task, measure
 from ivekit.evaluation.metrics import MetricOptions, Tools
 from ivekit.evaluation.metrics.motion import MotionFidelity
-from ivekit.evaluation.pipeline import _is_the_edits_fault
 from ivekit.evaluation.probes import InvalidEdit
 from support.videos import encode, scene
 
@@ -47,13 +45,3 @@ def test_a_bad_edit_is_told_from_a_bad_source(tmp_path):
     with pytest.raises(UnreadableVideo, match="the source"):
         measure(task(good, broken))
     assert measure(task(short, short)).pair.edit.shape.frames == 7
-
-
-@pytest.mark.parametrize(("alone", "blamed"), [(Failure("crashed", "again"), True), (12, False)])
-def test_a_crash_counts_against_the_edit_only_if_decoding_it_alone_crashes_too(tmp_path, alone, blamed):
-    class Executor:
-        def map(self, function, items):
-            return [(item, alone) for item in items]
-
-    crashed = Failure("crashed", "the worker ended")
-    assert _is_the_edits_fault(task(tmp_path, tmp_path), crashed, Executor()) is blamed
