@@ -170,7 +170,7 @@ def with_changes(row: Row, changes: dict[str, Any]) -> Row:
         *steps, last = path.split(".")
         holder: Any = data
         for step in steps:
-            key = int(step) if isinstance(holder, list) else step
+            key: Any = int(step) if isinstance(holder, list) else step
             holder[key] = holder[key] or {}  # A clip may have no caption yet.
             holder = holder[key]
         holder[int(last) if isinstance(holder, list) else last] = deepcopy(value)

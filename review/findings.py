@@ -13,7 +13,7 @@ from ..prompting.catalog import Catalog
 from ..prompting.checklists import question_faults
 from ..prompting.template_questions import Wording
 from ..prompting.validator import COPY_COMPLAINT, Draft, Validator
-from ..prompting.wording import listing
+from ..prompting.wording import capitalized, listing
 from .desk import Desk, Stamp, stamp
 from .rewording import mention
 
@@ -77,14 +77,13 @@ class Inspector:
 
 
 def _of_prompts(case: Case, clip: Clip, catalog: Catalog) -> Iterator[Remark]:
+    if not clip.caption or case.written_by.get("instructions", "review") == "review":
+        return  # Another benchmark's case has none of the fields that the validator goes by.
     described = [it or "" for it in (case.target_prompt, case.target_phrase, case.target_span)]
-    # An imported case names no targets, and its clip's caption lists no subjects to check them by.
-    checkable = clip.caption and (clip.caption.subjects or any(it.target for it in case.instructions))
     for complaint in Validator(catalog).complaints(Draft(case.instructions, *described), clip):
         if about := _ABOUT_PROMPT.match(complaint):
-            if any(described):
-                yield Remark("validator", about[0], "T" + _ABOUT_PROMPT.sub(r"the target \1", complaint)[1:])
-        elif checkable:
+            yield Remark("validator", about[0], capitalized(_ABOUT_PROMPT.sub(r"the target \1", complaint)))
+        else:
             about = _ABOUT_INSTRUCTION.match(complaint)
             yield Remark("validator", f"instructions.{int(about[1]) - 1 if about else 0}", complaint)
 

@@ -100,7 +100,7 @@ def _clip_row(desk: Desk, clip_id: str) -> Json:
     outcome = desk.reviewed.clips[clip_id]
     clip = outcome.row
     return _marks(outcome) | {
-        "name": PurePath(clip.source).name,
+        "name": PurePath(clip.source).name or clip.id,
         "text": clip.caption.summary if clip.caption else clip.detail or "",
         "included": clip.status == "kept",
         "reason": clip.reason,

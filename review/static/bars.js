@@ -12,7 +12,12 @@ export function drawHeader() {
   fill($("folder"), state.folder.name);
   const tab = ([name, label], index) => {
     const attributes = { "data-to": name, "aria-current": name === state.tab, title: `Key ${index + 1}` };
-    return button("tab", [label, name in state.rows && h("small", {}, number(state.rows[name].size))], "", attributes);
+    return button(
+      "tab",
+      [label, name in state.rows && h("small", {}, number(state.rows[name].size))],
+      "",
+      attributes,
+    );
   };
   fill($("tabs"), Object.entries(TABS).map(tab));
 
@@ -20,7 +25,11 @@ export function drawHeader() {
   const rows = [...state.rows[kind()].values()].filter(counts);
   const done = rows.filter(isReviewed).length;
   const text = `${number(done)} of ${number(rows.length)} reviewed`;
-  fill($("meter"), h("progress", { max: rows.length || 1, value: done, "aria-label": text }), h("span", {}, text));
+  fill(
+    $("meter"),
+    h("progress", { max: rows.length || 1, value: done, "aria-label": text }),
+    h("span", {}, text),
+  );
 }
 
 export function drawFilters() {
@@ -34,14 +43,28 @@ export function drawFilters() {
   };
   const choice = (name, all, choices) => {
     const attributes = { "data-filter": name, "data-key": name, "aria-label": capital(name) };
-    const control = select({ ...attributes, class: filters[name] && "set" }, [["", all], ...choices], filters[name]);
+    const control = select(
+      { ...attributes, class: filters[name] && "set" },
+      [["", all], ...choices],
+      filters[name],
+    );
     return (choices.length > (name === "reason" ? 0 : 1) || filters[name]) && control;
   };
   const among = (name, all) => {
     const values = [...new Set(rows.map((row) => row[name]).filter(Boolean))].sort();
-    return choice(name, all, values.map((it) => [it, words(it)]));
+    return choice(
+      name,
+      all,
+      values.map((it) => [it, words(it)]),
+    );
   };
-  const search = { type: "search", id: "search", "data-filter": "q", placeholder: "Search", "aria-label": "Search" };
+  const search = {
+    type: "search",
+    id: "search",
+    "data-filter": "q",
+    placeholder: "Search",
+    "aria-label": "Search",
+  };
   fill(
     $("filters"),
     h("div.segments", { role: "group", "aria-label": "Status" }, Object.entries(SHOWS).map(show)),
@@ -51,10 +74,16 @@ export function drawFilters() {
       showing(h("input", search), filters.q ?? ""),
       among("split", "All splits"),
       kind() === "clip"
-        ? [among("reason", "Any reason"), choice("tag", "Any tag", tags()), choice("sort", "In order", sorts(rows))]
+        ? [
+            among("reason", "Any reason"),
+            choice("tag", "Any tag", tags()),
+            choice("sort", "In order", sorts(rows)),
+          ]
         : [among("category", "Any category"), among("subcategory", "Any subcategory")],
-      kind() === "clip" && button("before", "Before", "B", { "aria-pressed": state.before, title: "Uncropped pictures" }),
-      filters.clip && button("unfilter", "One clip's cases ✕", "", { "data-key": "clip", "aria-pressed": true }),
+      kind() === "clip" &&
+        button("before", "Before", "B", { "aria-pressed": state.before, title: "Uncropped pictures" }),
+      filters.clip &&
+        button("unfilter", "One clip's cases ✕", "", { "data-key": "clip", "aria-pressed": true }),
     ),
   );
 }

@@ -15,14 +15,23 @@ export function newQuestion(text, group) {
   }
   const metric = state.folder.metrics[0];
   if (B) return { id, type: "AB-MCQ", metric, question, options: { A, B }, expected_answer: "A" };
-  return { id, type: text.includes("Video A") ? "Dual-TF" : "Single-TF", metric, question: text, expected_answer: "Yes" };
+  return {
+    id,
+    type: text.includes("Video A") ? "Dual-TF" : "Single-TF",
+    metric,
+    question: text,
+    expected_answer: "Yes",
+  };
 }
 
 export function caseColumns({ row, clip }) {
   const leftOut = state.rows.case.get(row.id)?.reason;
-  const notice = leftOut && h("p.notice", {}, "Its clip is left out or in another split, so no export holds this case.");
+  const notice =
+    leftOut && h("p.notice", {}, "Its clip is left out or in another split, so no export holds this case.");
   const prompt = (path, label) => h("div.part", {}, labelled(label, textField(path, label)), remarksOn(path));
-  const subjects = clip?.caption?.subjects.map((it) => [it.count, it.color, it.name].filter(Boolean).join(" "));
+  const subjects = clip?.caption?.subjects.map((it) =>
+    [it.count, it.color, it.name].filter(Boolean).join(" "),
+  );
   const prompts = h(
     "section.prompts",
     {},
@@ -43,15 +52,25 @@ export function caseColumns({ row, clip }) {
         ["Written by", row.written_by.instructions],
       ].map(([name, value]) => value && [h("dt", {}, name), h("dd", {}, value)]),
     ),
-    clip && h("div.buttons", {}, button("cross", "Open the clip", "C"), !leftOut && button("rejectClip", "Reject the clip", "⇧X")),
+    clip &&
+      h(
+        "div.buttons",
+        {},
+        button("cross", "Open the clip", "C"),
+        !leftOut && button("rejectClip", "Reject the clip", "⇧X"),
+      ),
   );
-  return [[notice, row.instructions.map((it, index) => instruction(it, index, row)), prompts, about], checklist(row)];
+  return [
+    [notice, row.instructions.map((it, index) => instruction(it, index, row)), prompts, about],
+    checklist(row),
+  ];
 }
 
 function instruction(it, index, row) {
   const path = `instructions.${index}`;
   const name = row.instructions.length > 1 ? `Instruction ${index + 1}` : "Instruction";
-  const line = (field, label, options) => labelled(label, textField(`${path}.${field}`, label, { line: true, ...options }));
+  const line = (field, label, options) =>
+    labelled(label, textField(`${path}.${field}`, label, { line: true, ...options }));
   const counts = it.count !== null || it.category === "quantity_modification";
   return h(
     "section.instruction",
@@ -62,7 +81,11 @@ function instruction(it, index, row) {
     h(
       "div.fields.compact",
       {},
-      labelled("Subcategory", choiceField(`${path}.subcategory`, "Subcategory", state.folder.subcategories, it.operation), "wide"),
+      labelled(
+        "Subcategory",
+        choiceField(`${path}.subcategory`, "Subcategory", state.folder.subcategories, it.operation),
+        "wide",
+      ),
       line("target", "Target"),
       line("after", "Becomes", { title: "New words here replace the old ones in the prompts and questions" }),
       counts && line("count", "Count", { as: "count", inputmode: "numeric" }),
@@ -75,16 +98,27 @@ function checklist(row) {
   const shortcut = h("kbd", { "aria-hidden": true }, "Q");
   const heading = (group, index) => {
     if (group.questions.every((it) => it.type === "Score-MCQ")) return "What must stay";
-    return row.instructions.length > 1 && row.instructions[index] && `${index + 1}. ${row.instructions[index].text}`;
+    return (
+      row.instructions.length > 1 &&
+      row.instructions[index] &&
+      `${index + 1}. ${row.instructions[index].text}`
+    );
   };
   return h(
     "section.checklist",
     {},
     h("div.heading", {}, h("h3", {}, "Questions", shortcut), rewrite),
-    h("p.aside", {}, row.checklist.length ? "Video A is the source, and Video B the edit." : "This case has no questions yet."),
+    h(
+      "p.aside",
+      {},
+      row.checklist.length
+        ? "Video A is the source, and Video B the edit."
+        : "This case has no questions yet.",
+    ),
     row.checklist.map((group, index) => {
       const [path, title] = [`checklist.${index}.questions`, heading(group, index)];
-      const hint = title === "What must stay" ? "Add a question" : "Add a question, or a choice: Which? | one | other";
+      const hint =
+        title === "What must stay" ? "Add a question" : "Add a question, or a choice: Which? | one | other";
       return h(
         "div.group",
         {},
@@ -98,7 +132,8 @@ function checklist(row) {
 
 function question(it, list, at) {
   const [path, answers] = [`${list}.${at}`, state.folder.answers[it.type]];
-  const option = (letter) => labelled(letter, textField(`${path}.options.${letter}`, `Option ${letter}`), "option");
+  const option = (letter) =>
+    labelled(letter, textField(`${path}.options.${letter}`, `Option ${letter}`), "option");
   const remarks = remarksOn(path);
   return h(
     "div.question",
@@ -108,9 +143,12 @@ function question(it, list, at) {
     h(
       "div.traits",
       {},
-      answers.length > 0 && labelled("Expects", choiceField(`${path}.expected_answer`, "Expected answer", answers), "expects"),
+      answers.length > 0 &&
+        labelled("Expects", choiceField(`${path}.expected_answer`, "Expected answer", answers), "expects"),
       choiceField(`${path}.metric`, "Metric", state.folder.metrics),
-      YES_OR_NO.includes(it.type) ? choiceField(`${path}.type`, "Type", YES_OR_NO) : h("span.type", {}, it.type),
+      YES_OR_NO.includes(it.type)
+        ? choiceField(`${path}.type`, "Type", YES_OR_NO)
+        : h("span.type", {}, it.type),
       remover(list, at, `Remove question ${it.id}`),
     ),
     remarks,

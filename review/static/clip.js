@@ -16,10 +16,16 @@ export const newSubject = (name) => ({ name: name.toLowerCase(), kind: "object",
 export function clipColumns(detail) {
   const { row, curation } = detail;
   const why = curation.status !== "kept" && [
-    h("b", {}, `${curation.status === "failed" ? "Failed" : "Left out"} in curation: ${words(curation.reason)}. `),
+    h(
+      "b",
+      {},
+      `${curation.status === "failed" ? "Failed" : "Left out"} in curation: ${words(curation.reason)}. `,
+    ),
     curation.detail && `${capital(curation.detail)}. `,
     row.status === "kept" && "Restored in review.",
-    row.status !== "kept" && detail.no_restoring && h("span.aside", {}, `It can't be restored. ${detail.no_restoring}`),
+    row.status !== "kept" &&
+      detail.no_restoring &&
+      h("span.aside", {}, `It can't be restored. ${detail.no_restoring}`),
   ];
   const describable = row.path || row.caption;
   return [
@@ -31,17 +37,29 @@ export function clipColumns(detail) {
 function caption(row) {
   const summary = textField("caption.summary", "Summary", { placeholder: "What the clip shows" });
   if (!row.caption) {
-    const hint = "Write its summary here, or curate again to have it captioned and tagged.";
-    return h("section.caption", {}, h("h3", {}, "Caption"), h("div.lead", {}, summary), h("p.aside", {}, hint));
+    const flag = row.imported_from ? " with --describe-imported" : "";
+    const hint = `Write its summary here, or curate again${flag} to have it captioned and tagged.`;
+    return h(
+      "section.caption",
+      {},
+      h("h3", {}, "Caption"),
+      h("div.lead", {}, summary),
+      h("p.aside", {}, hint),
+    );
   }
-  const detail = (name, options) => labelled(capital(name), textField(`caption.${name}`, capital(name), options));
+  const detail = (name, options) =>
+    labelled(capital(name), textField(`caption.${name}`, capital(name), options));
   return [
     h(
       "section.caption",
       {},
       h("h3", {}, "Caption", h("kbd", { "aria-hidden": true }, "E")),
       h("div.lead", {}, summary),
-      h("div.fields", {}, ["background", "atmosphere", "style", "camera"].map((name) => detail(name))),
+      h(
+        "div.fields",
+        {},
+        ["background", "atmosphere", "style", "camera"].map((name) => detail(name)),
+      ),
       detail("actions", { as: "list", placeholder: "Separated by semicolons" }),
     ),
     h(
@@ -57,8 +75,13 @@ function caption(row) {
 function subject({ name }, index) {
   const path = `caption.subjects.${index}`;
   const text = (field, options) =>
-    textField(`${path}.${field}`, `${capital(field)} of subject ${index + 1}`, { line: true, placeholder: field, ...options });
-  const choice = (field, choices) => choiceField(`${path}.${field}`, `${capital(field)} of subject ${index + 1}`, choices);
+    textField(`${path}.${field}`, `${capital(field)} of subject ${index + 1}`, {
+      line: true,
+      placeholder: field,
+      ...options,
+    });
+  const choice = (field, choices) =>
+    choiceField(`${path}.${field}`, `${capital(field)} of subject ${index + 1}`, choices);
   return h(
     "div.subject",
     {},
@@ -71,12 +94,19 @@ function subject({ name }, index) {
 }
 
 function tags() {
-  const tag = ([name, topics]) => labelled(capital(name), choiceField(`tags.${name}`, `${capital(name)} tag`, topics));
-  return h("section.tags", {}, h("h3", {}, "Tags"), h("div.fields", {}, Object.entries(state.folder.tags).map(tag)));
+  const tag = ([name, topics]) =>
+    labelled(capital(name), choiceField(`tags.${name}`, `${capital(name)} tag`, topics));
+  return h(
+    "section.tags",
+    {},
+    h("h3", {}, "Tags"),
+    h("div.fields", {}, Object.entries(state.folder.tags).map(tag)),
+  );
 }
 
 function measures(detail) {
-  const limit = (it) => ["min" in it && `≥ ${it.min}`, "max" in it && `≤ ${it.max}`].filter(Boolean).join(", ");
+  const limit = (it) =>
+    ["min" in it && `≥ ${it.min}`, "max" in it && `≤ ${it.max}`].filter(Boolean).join(", ");
   const ranked = detail.measures.toSorted((a, b) => b.fails - a.fails || !limit(a) - !limit(b));
   const line = (it) =>
     h(
@@ -86,7 +116,10 @@ function measures(detail) {
       h("td", {}, rounded(it.value)),
       h("td.limit", {}, limit(it)),
     );
-  return ranked.length > 0 && h("section.measures", {}, h("h3", {}, "Measures"), h("table", {}, h("tbody", {}, ranked.map(line))));
+  return (
+    ranked.length > 0 &&
+    h("section.measures", {}, h("h3", {}, "Measures"), h("table", {}, h("tbody", {}, ranked.map(line))))
+  );
 }
 
 function origin({ row, cases, no_source }) {
@@ -94,6 +127,7 @@ function origin({ row, cases, no_source }) {
     `${capital(it.kind)} in frames ${it.start_frame}–${it.end_frame - 1}: ${OVERLAY_ACTIONS[it.action] ?? "found"}`;
   const facts = [
     ["File", row.source],
+    ["Imported from", row.imported_from],
     ["Frames", row.end_frame > 0 && `${row.start_frame}–${row.end_frame - 1} at ${rounded(row.fps)} fps`],
     ["Camera", row.camera_motion],
     ...row.overlays.map((it) => ["Overlay", overlay(it)]),
@@ -107,8 +141,15 @@ function origin({ row, cases, no_source }) {
     "section.origin",
     {},
     h("h3", {}, "Source"),
-    h("dl", {}, facts.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)])),
-    no_source && row.path && h("p.aside", {}, `There is no view of it before cropping. ${no_source}`),
+    h(
+      "dl",
+      {},
+      facts.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]),
+    ),
+    no_source &&
+      row.path &&
+      row.crop &&
+      h("p.aside", {}, `There is no view of it before cropping. ${no_source}`),
     cases.length > 0 && button("cross", `Its ${counted(cases.length, "case")}`, "C"),
   );
 }

@@ -51,7 +51,8 @@ export function morph(old, fresh) {
   return old;
 }
 
-// A control remembers what it `shown` as text, and the value that this `was` in the folder.
+// A control remembers the text it was `shown` with and the value that this `was`. While it holds unsaved
+// text both stand still, and `latest` follows the folder.
 export function showing(control, text, value = text) {
   return Object.assign(control, { value: text, shown: text, was: value, latest: value });
 }
@@ -70,7 +71,8 @@ export const words = (key) => String(key ?? "").replaceAll("_", " ");
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-export const rounded = (value) => String(Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
+export const rounded = (value) =>
+  String(Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
 
 export function button(action, label, key, attributes = {}) {
   const shortcut = key && h("kbd", { "aria-hidden": true }, key);
@@ -78,4 +80,5 @@ export function button(action, label, key, attributes = {}) {
 }
 
 const present = (children) => children.flat(Infinity).filter((it) => it || it === 0);
-const identity = (node) => `${node.nodeName} ${node.dataset?.key ?? node.dataset?.path ?? node.classList?.[0]}`;
+const identity = (node) =>
+  `${node.nodeName} ${node.dataset?.key ?? node.dataset?.path ?? node.classList?.[0]}`;

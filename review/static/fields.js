@@ -35,7 +35,13 @@ export function adder(path, label, placeholder) {
 }
 
 export function remover(path, index, label) {
-  const attributes = { "data-do": "remove", "data-list": path, "data-at": index, "aria-label": label, title: label };
+  const attributes = {
+    "data-do": "remove",
+    "data-list": path,
+    "data-at": index,
+    "aria-label": label,
+    title: label,
+  };
   return h("button.icon.plain", attributes, "✕");
 }
 
@@ -51,7 +57,12 @@ function marks(path, label) {
   const list = path.match(/^(.*(questions|subjects))\./)?.[1];
   const comparable = !list || valueAt(row, list)?.length === valueAt(written, list)?.length;
   const differs = comparable && String(now) !== String(first);
-  return { "data-path": path, "aria-label": label, class: differs && "differs", title: differs && `Was: ${first || "empty"}` };
+  return {
+    "data-path": path,
+    "aria-label": label,
+    class: differs && "differs",
+    title: differs && `Was: ${first || "empty"}`,
+  };
 }
 
 const owner = (control) => JSON.parse(control.closest("[data-owner]").dataset.owner);

@@ -15,7 +15,8 @@ let layout = { columns: 1, pitch: 1 };
 let followed = "";
 
 export const columns = () => layout.columns;
-export const cardsPerPage = () => layout.columns * Math.max(1, Math.floor($("grid").clientHeight / layout.pitch));
+export const cardsPerPage = () =>
+  layout.columns * Math.max(1, Math.floor($("grid").clientHeight / layout.pitch));
 
 export const poster = (id, view = "after") => address("poster", { id, view, epoch: state.epoch });
 
@@ -92,7 +93,9 @@ function card(at, style) {
 
 function picture(clip, before) {
   const source = clip?.pictured && poster(clip.id, before ? "outlined" : "after");
-  return source && h("img", { src: source, alt: "", "data-key": source, draggable: "false", fetchpriority: "low" });
+  return (
+    source && h("img", { src: source, alt: "", "data-key": source, draggable: "false", fetchpriority: "low" })
+  );
 }
 
 function clipCard(row) {

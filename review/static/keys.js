@@ -21,8 +21,16 @@ const KEYS = {
     ["Write its questions again", ["⇧G"], { G: "questions" }],
   ],
   Move: [
-    ["Between cards", ["←", "→", "↑", "↓"], { ArrowLeft: "previous", ArrowRight: "next", ArrowUp: "up", ArrowDown: "down" }],
-    ["Further", ["PgUp", "PgDn", "Home", "End"], { PageUp: "pageUp", PageDown: "pageDown", Home: "first", End: "last" }],
+    [
+      "Between cards",
+      ["←", "→", "↑", "↓"],
+      { ArrowLeft: "previous", ArrowRight: "next", ArrowUp: "up", ArrowDown: "down" },
+    ],
+    [
+      "Further",
+      ["PgUp", "PgDn", "Home", "End"],
+      { PageUp: "pageUp", PageDown: "pageDown", Home: "first", End: "last" },
+    ],
     ["Next that needs review", ["J"], { j: "nextOpen" }],
     ["Pick several, pick all", ["⇧→", "Ctrl A"], { "Ctrl+a": "pickAll" }],
     ["Between a clip and its cases", ["C"], { c: "cross" }],
@@ -40,15 +48,29 @@ const KEYS = {
   ],
 };
 
-const ACTION_OF = Object.assign({}, ...Object.values(KEYS).flat().map((line) => line[2]));
+const ACTION_OF = Object.assign(
+  {},
+  ...Object.values(KEYS)
+    .flat()
+    .map((line) => line[2]),
+);
 
 export function actionOf(event) {
   if (event.altKey) return undefined;
   // Caps Lock mustn't turn "reject the case" into "reject its clip".
   const cased = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
-  return ACTION_OF[(event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (event.key.length === 1 ? cased : event.key)];
+  return ACTION_OF[
+    (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (event.key.length === 1 ? cased : event.key)
+  ];
 }
 
-const line = ([what, keys]) => [h("dt", {}, what), h("dd", {}, keys.map((key) => h("kbd", {}, key)))];
+const line = ([what, keys]) => [
+  h("dt", {}, what),
+  h(
+    "dd",
+    {},
+    keys.map((key) => h("kbd", {}, key)),
+  ),
+];
 const group = ([name, lines]) => h("section", {}, h("h3", {}, name), h("dl", {}, lines.map(line)));
 fill($("keys"), Object.entries(KEYS).map(group));

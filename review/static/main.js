@@ -1,11 +1,13 @@
 // Starts the page, and hands each event to what deals with it.
 
-import { ACTIONS, addToList, enlarge, focusGrid, goTo, judge, pick } from "./actions.js";
+import { ACTIONS } from "./actions.js";
 import { drawFilters, drawHeader } from "./bars.js";
+import { addToList, judge } from "./deciding.js";
 import { $ } from "./dom.js";
 import { saveField } from "./fields.js";
 import { drawGrid } from "./grid.js";
 import { actionOf } from "./keys.js";
+import { enlarge, focusGrid, goTo, pick } from "./moving.js";
 import { drawPane, isNarrow } from "./pane.js";
 import { drawProgress } from "./progress.js";
 import { complain } from "./server.js";
@@ -49,7 +51,9 @@ addEventListener("keydown", (event) => {
   const { target } = event;
   if (target.matches("textarea, select, input:not([type=range])")) return onKeyInField(event, target);
   const name = actionOf(event);
-  const isNative = target.matches("button") ? ["Enter", " "].includes(event.key) : target.matches("input") && REPEATING.includes(name);
+  const isNative = target.matches("button")
+    ? ["Enter", " "].includes(event.key)
+    : target.matches("input") && REPEATING.includes(name);
   if (!name || isNative || (state.tab === "progress" && !ON_EVERY_TAB.includes(name))) return;
   event.preventDefault();
   if (!event.repeat || REPEATING.includes(name)) ACTIONS[name](null, event);
@@ -97,7 +101,13 @@ $("grid").addEventListener("scroll", () => state.folder && drawGrid(), { passive
 new ResizeObserver(() => requestAnimationFrame(draw)).observe($("grid"));
 
 async function poll() {
-  const trouble = document.hidden && state.folder ? lastTrouble : await sync().then(() => "", (error) => error.message);
+  const trouble =
+    document.hidden && state.folder
+      ? lastTrouble
+      : await sync().then(
+          () => "",
+          (error) => error.message,
+        );
   if (trouble && trouble !== lastTrouble) complain(trouble);
   else if (!trouble && lastTrouble) ACTIONS.dismiss();
   lastTrouble = trouble;

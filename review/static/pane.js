@@ -7,7 +7,13 @@ import { chips } from "./grid.js";
 import { drawPlayer } from "./player.js";
 import { current, isOpen, kind, state, view } from "./state.js";
 
-const PAST = { keep: "kept", reject: "rejected", restore: "restored", correct: "corrected", regenerate: "regenerated" };
+const PAST = {
+  keep: "kept",
+  reject: "rejected",
+  restore: "restored",
+  correct: "corrected",
+  regenerate: "regenerated",
+};
 
 export const isNarrow = matchMedia("(max-width: 899px)");
 
@@ -44,7 +50,8 @@ function nothing() {
 
 function head(row) {
   const { index, list } = view();
-  const icon = (action, sign, label, tone = "") => button(action, sign, "", { class: `icon ${tone}`, "aria-label": label, title: label });
+  const icon = (action, sign, label, tone = "") =>
+    button(action, sign, "", { class: `icon ${tone}`, "aria-label": label, title: label });
   return [
     icon("enlarge", "←", "Back to the grid", "back"),
     h("h2", {}, row.name ?? row.id),
@@ -65,7 +72,11 @@ function actions(row) {
     button("keep", (restores ? "Restore" : "Keep") + several, restores ? "R" : "K", { class: "keep" }),
     button("reject", `Reject${several}`, "X", { class: "reject" }),
     h("input", { ...note, placeholder: row.note || "Reject with a reason (N)", autocomplete: "off" }),
-    h("datalist", { id: "notes" }, [...notes].slice(0, 50).map((value) => h("option", { value }))),
+    h(
+      "datalist",
+      { id: "notes" },
+      [...notes].slice(0, 50).map((value) => h("option", { value })),
+    ),
     kind() === "case" && button("regenerate", "Regenerate", "G", { title: `Asks ${state.folder.writer}` }),
   ];
 }
@@ -73,12 +84,16 @@ function actions(row) {
 function flag({ changed }) {
   const parts = new Intl.ListFormat("en").format(changed.map(words));
   const advice = "Your decisions still count where they fit. Keep or reject it again to confirm.";
-  return changed.length > 0 && h("p.notice.warn", {}, h("b", {}, `Changed since you reviewed it: ${parts}. `), advice);
+  return (
+    changed.length > 0 &&
+    h("p.notice.warn", {}, h("b", {}, `Changed since you reviewed it: ${parts}. `), advice)
+  );
 }
 
 function history({ history }) {
   const time = (it) => new Date(it.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const what = (it) => (it.action === "correct" ? words(it.paths[0]?.replace(/\.\d+/, "").replace(".", " ")) : it.note);
+  const what = (it) =>
+    it.action === "correct" ? words(it.paths[0]?.replace(/\.\d+/, "").replace(".", " ")) : it.note;
   const line = (it, index) =>
     h(
       "li",
@@ -87,5 +102,8 @@ function history({ history }) {
       h("time", {}, time(it)),
       index === 0 && button("undoHere", "Undo", "", { class: "plain" }),
     );
-  return history.length > 0 && h("section.history", {}, h("h3", {}, "Decisions"), h("ol", {}, history.toReversed().map(line)));
+  return (
+    history.length > 0 &&
+    h("section.history", {}, h("h3", {}, "Decisions"), h("ol", {}, history.toReversed().map(line)))
+  );
 }

@@ -20,7 +20,8 @@ export function drawPlayer(detail) {
   const instructions = detail?.row.instructions ?? [];
   masks = instructions.flatMap((it, index) => (it.region ? [index] : []));
   const index = masks[Math.min(mask, masks.length - 1)];
-  const overlay = index === undefined ? null : address("mask", { id: detail.id, index, of: instructions[index].region });
+  const overlay =
+    index === undefined ? null : address("mask", { id: detail.id, index, of: instructions[index].region });
   $("mask").hidden = !masks.length;
   $("mask").setAttribute("aria-pressed", Boolean(overlay));
   fill($("mask"), overlay && instructions.length > 1 ? `Mask ${index + 1}` : "Mask");
@@ -34,7 +35,9 @@ export function drawPlayer(detail) {
   if (ahead.id !== clip?.id) ahead.controller.abort();
   [shown, fps] = [key, clip?.fps || 25];
   $("stage").replaceChildren(...(clip ? screens(detail, clip, overlay) : []));
-  videos = [...$("stage").querySelectorAll("video")].sort((a, b) => b.matches(".leads") - a.matches(".leads"));
+  videos = [...$("stage").querySelectorAll("video")].sort(
+    (a, b) => b.matches(".leads") - a.matches(".leads"),
+  );
   $("transport").hidden = !videos.length;
   clearTimeout(timer);
   timer = setTimeout(start, SETTLING_MS);
@@ -50,7 +53,9 @@ function screens(detail, clip, overlay) {
   const [across, down] = detail.frame;
   const source = (role, style) => video("source", id, poster(id, "before"), role, style);
   if (!isCropped(detail)) {
-    return [screen("Before and after: nothing is cropped", width / height, path ? written() : source("leads"))];
+    return [
+      screen("Before and after: nothing is cropped", width / height, path ? written() : source("leads")),
+    ];
   }
   const box = (x, y, wide, high) =>
     `left: ${100 * x}%; top: ${100 * y}%; width: ${100 * wide}%; height: ${100 * high}%`;
@@ -102,7 +107,8 @@ function start() {
 function apply() {
   for (const video of videos) {
     video.defaultPlaybackRate = video.playbackRate = SPEEDS[speed];
-    if (playing && video.src) video.play().catch(() => {}); // It was replaced before it could start.
+    if (playing && video.src)
+      video.play().catch(() => {}); // It was replaced before it could start.
     else video.pause();
   }
   $("play").setAttribute("aria-label", playing ? "Pause" : "Play");

@@ -16,12 +16,24 @@ export function drawProgress() {
       {},
       tally("clip", clips),
       tally("case", cases),
-      h("div.tile", {}, h("h2", {}, "An export now holds"), h("p.figure", {}, counted(exported, "case")), next),
+      h(
+        "div.tile",
+        {},
+        h("h2", {}, "An export now holds"),
+        h("p.figure", {}, counted(exported, "case")),
+        next,
+      ),
     ),
-    orphans.length > 0 && h("p.notice.warn", {}, gone, orphans.slice(0, 12).join(", "), orphans.length > 12 && ", …"),
+    orphans.length > 0 &&
+      h("p.notice.warn", {}, gone, orphans.slice(0, 12).join(", "), orphans.length > 12 && ", …"),
     splits.map(quotas),
     Object.keys(topics).length > 0 &&
-      h("section.tile", {}, h("h2", {}, "Topics of the kept clips"), h("div.columns", {}, Object.entries(topics).map(dimension))),
+      h(
+        "section.tile",
+        {},
+        h("h2", {}, "Topics of the kept clips"),
+        h("div.columns", {}, Object.entries(topics).map(dimension)),
+      ),
   );
 }
 
@@ -38,7 +50,11 @@ function tally(of, { total, reviewed, rejected, corrected, flagged }) {
     h("h2", {}, `${capital(of)}s reviewed`),
     h("p.figure", {}, number(reviewed), h("small", {}, ` of ${number(total)}`)),
     h("progress", { max: total || 1, value: reviewed, "aria-label": `${of}s reviewed` }),
-    h("div.buttons", {}, links.map(([show, [count, label]]) => link(`${number(count)} ${label}`, of, { show }))),
+    h(
+      "div.buttons",
+      {},
+      links.map(([show, [count, label]]) => link(`${number(count)} ${label}`, of, { show })),
+    ),
   );
 }
 
@@ -56,10 +72,19 @@ function quotas({ name, clips, cases, quotas }) {
   const gaps = quotas.filter((it) => it.have < it.wanted);
   const short = gaps.reduce((sum, it) => sum + it.wanted - it.have, 0);
   const line = (it) =>
-    link(bar(words(it.name), it.have, it.wanted, longest, `${it.have} / ${it.wanted}`), "case", { split: name, subcategory: it.name }, {
-      class: it.have < it.wanted ? "bar gap" : "bar",
-    });
-  const ofClips = clips.wanted ? `${number(clips.have)} of ${counted(clips.wanted, "clip")}` : counted(clips.have, "clip");
+    link(
+      bar(words(it.name), it.have, it.wanted, longest, `${it.have} / ${it.wanted}`),
+      "case",
+      { split: name, subcategory: it.name },
+      {
+        class: it.have < it.wanted ? "bar gap" : "bar",
+      },
+    );
+  const ofClips = clips.wanted
+    ? `${counted(clips.have, "clip")} of ${number(clips.wanted)}`
+    : counted(clips.have, "clip");
+  const ofCases =
+    counted(cases.have, "case") + (cases.have < cases.wanted ? ` of ${number(cases.wanted)}` : "");
   const advice = [
     clips.have < clips.wanted && "Restore clips or curate more footage to reach the number of clips.",
     cases.have < cases.wanted && "ivekit prompt writes cases for the clips that lack them.",
@@ -71,8 +96,10 @@ function quotas({ name, clips, cases, quotas }) {
       "div.heading",
       {},
       h("h2", {}, `Quotas: ${name}`),
-      h("span.aside", {}, `${ofClips}, ${number(cases.have)} of ${counted(cases.wanted, "case")}`),
-      short ? h("span.chip.warn", {}, `${counted(short, "case")} missing`) : h("span.chip.good", {}, "✓ All met"),
+      h("span.aside", {}, `${ofClips}, ${ofCases}`),
+      short
+        ? h("span.chip.warn", {}, `${counted(short, "case")} under quota`)
+        : h("span.chip.good", {}, "✓ All met"),
     ),
     h("div.columns", {}, quotas.map(line)),
     h("p.aside", {}, advice.filter(Boolean).join(" ")),
@@ -82,6 +109,11 @@ function quotas({ name, clips, cases, quotas }) {
 function dimension([name, counts]) {
   const longest = Math.max(...Object.values(counts));
   const line = ([topic, count]) =>
-    link(bar(topic, count, 0, longest, number(count)), "clip", { tag: `${name}:${topic}` }, { class: count ? "bar" : "bar gap" });
+    link(
+      bar(topic, count, 0, longest, number(count)),
+      "clip",
+      { tag: `${name}:${topic}` },
+      { class: count ? "bar" : "bar gap" },
+    );
   return h("div.dimension", {}, h("h3", {}, name), Object.entries(counts).map(line));
 }

@@ -47,7 +47,7 @@ export const onChange = (listener) => (draw = listener);
 export const changed = () => draw();
 
 export async function whenLoaded() {
-  for (let awaited; awaited !== loaded; ) await (awaited = loaded);
+  for (let awaited; awaited !== loaded;) await (awaited = loaded);
 }
 
 // The rows that pass every filter but the one on their status, which the bar counts for itself.
@@ -129,7 +129,8 @@ async function takeRows() {
   const first = !state.folder;
   const touched = [...answer.clip, ...answer.case];
   const reworded = answer.case.some((row) => row.corrected || row.text !== state.rows.case.get(row.id)?.text);
-  if (answer.folder) Object.assign(state, { folder: answer.folder, rows: { clip: new Map(), case: new Map() } });
+  if (answer.folder)
+    Object.assign(state, { folder: answer.folder, rows: { clip: new Map(), case: new Map() } });
   for (const of of ["clip", "case"]) {
     for (const row of answer[of]) state.rows[of].set(row.id, row);
     const open = state.views[of].list[state.views[of].index];
@@ -140,7 +141,8 @@ async function takeRows() {
   if (first && location.hash.includes("show=findings")) await takeFindings();
   if (first) readAddress();
   else if (answer.folder || audited || touched.length) moved();
-  if (answer.folder || audited || reworded || answer.clip.some((row) => row.corrected)) loaded.then(takeFindings);
+  if (answer.folder || audited || reworded || answer.clip.some((row) => row.corrected))
+    loaded.then(takeFindings);
 }
 
 async function takeFindings() {

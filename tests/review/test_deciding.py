@@ -1,8 +1,11 @@
 import pytest
 from ivekit import api
 from ivekit.core.audit import Finding, write_findings
+from ivekit.core.layouts import read_dataset
 from ivekit.core.records import Case, Instruction, Question, QuestionGroup
-from ivekit.core.workfolder import exclusive
+from ivekit.core.workfolder import WorkFolder, exclusive
+from support.chat_servers import OpenAIServer
+from support.datasets import ivebench_dataset, prompt
 from support.reviewing import Tab, prompted_work
 
 CLIP, CASE = "clip00000", "short_0001"
@@ -24,7 +27,7 @@ def work(tmp_path):
         Question(id="Q2", question="Which of these is in Video B?", **CHOICE),
     ]
     owl = Case(
-        **work.cases()[0].model_dump(include={"id", "clip_id", "split", "source_prompt"}),
+        **work.cases()[0].model_dump(include={"id", "clip_id", "split", "source_prompt", "written_by"}),
         instructions=[instruction],
         target_prompt="An owl sits beside three people.",
         target_phrase="an owl",
@@ -194,6 +197,31 @@ def test_questions_are_written_again_for_the_corrected_instruction(work, tab):
     case = case_of(work)
     assert case.edit_prompt == "Turn the dog into a robot." and len(case.checklist[0].questions) == 7
     assert "robot" in case.checklist[0].model_dump_json() and "owl" not in case.checklist[0].model_dump_json()
+
+
+def test_a_writer_that_fails_changes_nothing(work):
+    with OpenAIServer() as server:
+        server.fault = lambda asked: "400"
+        writer = {"models.writer.base_url": server.url, "prompts.writer": "free"}
+        work.remember(work.recipe(overrides=writer))
+        tab = Tab(work)
+        assert tab.post("regenerate", target=CASE, part="case").startswith("The writer failed")
+        assert tab.post("regenerate", target=CASE, part="questions").startswith(
+            "No questions could be written"
+        )
+    assert len(server.asked) >= 2 and work.decision_log.read() == []
+
+
+def test_an_imported_benchmark_can_be_reviewed(tmp_path):
+    api.import_dataset(ivebench_dataset(tmp_path / "published", [prompt(1)]), tmp_path / "work", workers=1)
+    tab = Tab(WorkFolder(tmp_path / "work"))
+    (clip,) = tab.read("rows")["clip"]
+    assert clip["name"] and tab.get("poster", id=clip["id"], view="outlined").status_code == 200
+    assert tab.correct("clip", clip["id"], "caption.summary", "Discs.") is None
+    assert tab.correct("case", CASE, "instructions.0.text", "Make it grey.") is None
+    assert tab.remarks(CASE) == []
+    api.export(tmp_path / "work", tmp_path / "out")
+    assert read_dataset(tmp_path / "out").entries[0].case.edit_prompt == "Make it grey."
 
 
 def test_a_rejection_opens_a_gap_that_prompt_fills(tmp_path):

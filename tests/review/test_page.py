@@ -200,5 +200,5 @@ def test_a_large_folder_fits_a_phone_and_draws_only_what_is_in_view(page, expect
         expect(page.locator("#actions").get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
     expect(page.locator("video")).to_be_in_viewport()
     press(page, "3")
-    expect(page.locator("#progress")).to_contain_text(re.compile(r"\d+ cases missing"))
+    expect(page.locator("#progress")).to_contain_text(re.compile(r"\d+ cases under quota"))
     assert page.evaluate("() => document.documentElement.scrollWidth") == 390
