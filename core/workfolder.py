@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from .decisions import Decision
 from .errors import InputError
-from .files import read_json, read_rows, visible_entries, write_json, write_rows, write_text
+from .files import read_json, read_rows, remove_drafts, visible_entries, write_json, write_rows, write_text
 from .journal import Journal
 from .recipe import Recipe
 from .recipe_loader import Overrides, load_recipe
@@ -45,11 +45,16 @@ def live_cases(cases: Iterable[Case], clips: Iterable[Clip]) -> list[Case]:
 
 @contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
-    """Create the folder, and keep other commands out of it. The lock ends with the process."""
+    """Create the folder, and keep other commands out of it. The lock ends with the process.
+
+    At the end it sweeps away the half-written files of commands that were killed.
+    """
     lock = FileLock(folder / ".lock", timeout=0)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
+        (folder / ".lock").touch()
+        started = (folder / ".lock").stat().st_mtime
     except Timeout as error:
         raise InputError(f"Another ivekit command is working in {folder}. Wait for it to end.") from error
     except OSError as error:
@@ -57,6 +62,7 @@ def exclusive(folder: Path) -> Iterator[None]:
     try:
         yield
     finally:
+        remove_drafts(folder, started)
         lock.release()
 
 

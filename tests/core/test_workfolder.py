@@ -1,3 +1,6 @@
+import os
+import time
+
 import pytest
 from ivekit.core.errors import InputError
 from ivekit.core.workfolder import WorkFolder, exclusive
@@ -27,3 +30,12 @@ def test_a_newer_format_is_refused(tmp_path):
 def test_a_second_command_is_kept_out(tmp_path):
     with exclusive(tmp_path), pytest.raises(InputError, match="Another ivekit command"), exclusive(tmp_path):
         pass
+
+
+def test_only_drafts_from_before_a_command_are_swept(tmp_path):
+    left, live = (tmp_path / f".{digit * 32}.partial" for digit in "01")
+    left.touch()
+    with exclusive(tmp_path):
+        live.touch()
+        os.utime(live, (time.time() + 5,) * 2)
+    assert not left.exists() and live.exists()
