@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveInt, model_validator
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, NonNegativeFloat, PositiveInt, model_validator
 
 from .models.settings import ModelSettings
 
@@ -68,6 +68,7 @@ class Quality(Stage):
     min_sharpness: Limit
     min_technical_quality: Limit
     min_editability: Limit
+    min_vtss: FiniteFloat | None = None
 
 
 class Duplicates(Stage):
@@ -116,6 +117,10 @@ class Recipe(_Section):
     def needs_embeddings(self) -> bool:
         learned = self.quality.min_technical_quality is not None or self.quality.min_editability is not None
         return self.tags.enabled or (self.quality.enabled and learned)
+
+    @property
+    def needs_vtss(self) -> bool:
+        return self.quality.enabled and self.quality.min_vtss is not None
 
     @model_validator(mode="after")
     def _splits_are_apart(self) -> Self:

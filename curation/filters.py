@@ -50,6 +50,7 @@ FILTERS = [
     Filter("max_motion", "too_much_motion"),
     Filter("min_technical_quality", "low_quality"),
     Filter("min_editability", "nothing_to_edit"),
+    Filter("min_vtss", "low_quality"),
 ]
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from ..core.cache import Cache, fingerprint
 from ..core.errors import UnreadableVideo
 from ..core.executor import Executor
+from ..core.models.checkpoint import Checkpoint
 from ..core.progress import track
 from ..core.recipe import Recipe
 from ..core.records import Clip
@@ -101,11 +102,23 @@ class Stages:
             frames = self.embeddings[clip.id]
             clip.measures["technical_quality"] = round(tagger.siglip.technical_quality(frames), 4)
             clip.measures["editability"] = round(tagger.editability(frames), 4)
-            split = clip.split
-            apply_filters(clip, self.recipe)
-            clip.split = split if clip.imported_from else clip.split
+            self._filter_again(clip)
             if self.recipe.tags.enabled:
                 clip.tags = tagger.tags(clip, frames)
+
+    def judge_by_vtss(self, clips: list[Clip], checkpoint: Checkpoint) -> None:
+        def key(clip: Clip) -> str:
+            return fingerprint(tasks.picture_key(clip), checkpoint.revision, self.recipe.seed)
+
+        unscored = [clip for clip in kept(clips) if self.cache.get("vtss", key(clip)) is None]
+        task = partial(tasks.measure_vtss, checkpoint, self.recipe.seed)
+        for batch, scores in self._run(task, unscored, "Measuring VTSS", networks=True):
+            for clip, score in zip(batch.clips, scores, strict=True):
+                self.cache.put("vtss", key(clip), score)
+        for clip in kept(clips):
+            if (score := self.cache.get("vtss", key(clip))) is not None:
+                clip.measures["vtss"] = round(score, 4)
+                self._filter_again(clip)
 
     def tag(self, clips: list[Clip], tagger: Tagger) -> None:
         """For clips that are kept whatever their measures."""
@@ -153,6 +166,11 @@ class Stages:
         for clip in kept(clips):
             clip.path = tasks.clip_path(clip)
 
+    def _filter_again(self, clip: Clip) -> None:
+        split = clip.split
+        apply_filters(clip, self.recipe)
+        clip.split = split if clip.imported_from else clip.split
+
     def _identify(self, source: Source) -> Clip:
         try:
             return row_for(source, self.cache.content_hash(Path(source.path)))
@@ -183,11 +201,11 @@ class Stages:
         return clip
 
     def _run(
-        self, task: Callable[[tasks.Batch], Result], clips: Sequence[Clip], label: str
+        self, task: Callable[[tasks.Batch], Result], clips: Sequence[Clip], label: str, networks: bool = False
     ) -> Iterator[tuple[tasks.Batch, Result]]:
         """Yields what succeeded, and marks the clips of what didn't."""
         batches = tasks.batches(clips, self.cache)
-        for batch, result in track(self.executor.map(task, batches), len(batches), label):
+        for batch, result in track(self.executor.map(task, batches, networks=networks), len(batches), label):
             if not isinstance(result, Failure):
                 yield batch, result
                 continue

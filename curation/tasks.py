@@ -10,9 +10,12 @@ import numpy as np
 
 from ..core.cache import Cache, fingerprint
 from ..core.media import Frame, VideoReader, VideoWriter, count_stored_frames, remux, spread
+from ..core.models import vtss
+from ..core.models.checkpoint import Checkpoint
 from ..core.models.siglip import INPUT_SIZE
 from ..core.recipe import Overlays
 from ..core.records import Clip
+from ..core.worker import computing
 from .ocr import load_detector
 from .scan import Scan, scan_of
 from .text_tracks import Track, sample_indices, track_text
@@ -74,6 +77,23 @@ def key_frames(batch: Batch) -> list[list[np.ndarray]]:
     wanted = [spread(clip.start_frame, clip.end_frame, KEY_FRAMES) for clip in batch.clips]
     groups = zip(batch.clips, _frames_of(batch, batch.scan(), wanted), strict=True)
     return [[frame.rgb(INPUT_SIZE, clip.crop) for frame in frames] for clip, frames in groups]
+
+
+def measure_vtss(checkpoint: Checkpoint, seed: int, batch: Batch) -> list[float]:
+    inputs = [vtss.Mosaics(clip.frames, (clip.width, clip.height), seed) for clip in batch.clips]
+    wanted = [
+        (np.unique(it.indices) + clip.start_frame).tolist()
+        for clip, it in zip(batch.clips, inputs, strict=True)
+    ]
+    scores = []
+    for clip, mosaics, frames in zip(
+        batch.clips, inputs, _frames_of(batch, batch.scan(), wanted), strict=True
+    ):
+        for frame in frames:
+            mosaics.add(frame.index - clip.start_frame, frame.rgb((clip.width, clip.height), clip.crop))
+        with computing():
+            scores.append(vtss.suitability(checkpoint, mosaics))
+    return scores
 
 
 def write_clips(work: Path, batch: Batch) -> None:

@@ -41,6 +41,7 @@ quality:                # null turns one check off; docs/curation.md defines the
   min_sharpness: 0.17
   min_technical_quality: 0.03
   min_editability: 0.2
+  min_vtss: null        # a limit downloads Koala-36M's network, which is slow without a GPU
 
 duplicates:
   enabled: true

@@ -26,9 +26,9 @@ def decoded(monkeypatch):
     """The task and the file of everything that is handed to a worker."""
     seen, original = [], LocalExecutor.map
 
-    def spy(self, function, items):
+    def spy(self, function, items, **options):
         seen.extend((getattr(function, "func", function).__name__, item.source.stem) for item in items)
-        return original(self, function, items)
+        return original(self, function, items, **options)
 
     monkeypatch.setattr(LocalExecutor, "map", spy)
     return seen
