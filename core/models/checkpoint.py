@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     import torch
 
 Network = TypeVar("Network", bound="torch.nn.Module")
+
+_LONGEST_CAUSE = 240
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,7 @@ class Published:
             raise ModelError(
                 f"{self.repo} isn't on this machine, and can't be downloaded ({first_line(error)}). Check "
                 f"your connection, or put {', '.join([self.files[-1], *self.companions])} in a folder "
-                f"named {self.name} below --checkpoints or ${MODELS_FOLDER_VARIABLE}."
+                f"named {self.name} below ${MODELS_FOLDER_VARIABLE} or, when scoring, --checkpoints."
             ) from error
         return self.at(Path(str(folder)) / file, cache)
 
@@ -156,4 +159,6 @@ def _cause(error: Exception) -> str:
         return (
             f"it would run {named[1]}, and only weights are read" if named else "it is no PyTorch checkpoint"
         )
-    return " ".join(str(error).split())[:240].rstrip(".") or "it is empty or cut short"
+    if isinstance(error, EOFError) or "PytorchStreamReader" in str(error):
+        return "it is cut short or damaged"
+    return shorten(str(error), _LONGEST_CAUSE, placeholder=" …").rstrip(".")

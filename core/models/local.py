@@ -138,8 +138,10 @@ def _scorer(engine: "Engine", system: str | None, content: Content) -> Scorer:
 
 
 def _write(engine: "Engine", prompt: "Prompt", requests: list[Request]) -> Iterator[Outcome]:
-    for written, tokens in zip(engine.generate(prompt, requests), prompt.lengths, strict=True):
-        if not written.finished:
+    for request, written, tokens in zip(
+        requests, engine.generate(prompt, requests), prompt.lengths, strict=True
+    ):
+        if not (written.finished or (request.accepts and request.accepts(written.text))):
             yield RequestFailed("truncated", f"the reply was still going after {written.tokens} tokens")
         elif not written.text:
             yield RequestFailed("empty", "the model wrote nothing")

@@ -57,7 +57,7 @@ def on_device(images: np.ndarray) -> "torch.Tensor":
     """Images × height × width × RGB as bytes on the best device, with the channels before the rows."""
     import torch
 
-    return torch.from_numpy(np.require(images, requirements="CW")).to(best_device()).movedim(-1, -3)
+    return torch.from_numpy(np.require(images, requirements=["C", "W"])).to(best_device()).movedim(-1, -3)
 
 
 def normalized(images: "torch.Tensor", mean: Sequence[float], std: Sequence[float]) -> "torch.Tensor":

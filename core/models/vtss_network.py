@@ -120,7 +120,7 @@ class _Attention(nn.Module):
         return self.proj(mixed.unflatten(1, (-1, self.heads)).transpose(2, 3).flatten(-2))
 
     def _looked_up(self, table: Tensor) -> Tensor:
-        return table.T[:, self.relative_position_index]
+        return table.T[:, self.relative_position_index].contiguous()
 
 
 @cache

@@ -49,8 +49,6 @@ class ClipEmbeddings(NetworkProbe):
 
 
 class _Embedder(Meter[Arrays]):
-    """Vectors stay on the device until the end, so that no batch makes the decoder wait."""
-
     def __init__(self, shrink: Callable[["Tensor"], "Tensor"], embed: Callable[["Tensor"], "Tensor"]) -> None:
         self._shrink, self._embed = shrink, embed
         self._waiting: list[Tensor] = []

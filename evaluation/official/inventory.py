@@ -8,7 +8,7 @@ from ...core.errors import ModelError
 from ...core.models.checkpoint import Checkpoint, Published
 from ...core.models.weights import was_altered
 from .checkpoints import Checkpoints
-from .published import NEEDS, NONCOMMERCIAL
+from .published import NEEDS, NONCOMMERCIAL, Needs
 from .repositories import Repository
 
 
@@ -25,13 +25,15 @@ class Item:
     problem: str | None = None
 
 
-def inventory(checkpoints: Checkpoints, cache: Cache, *, download: bool, check: bool) -> list[Item]:
-    """Everything but the judge. One thing that can't be had doesn't keep the others from being fetched."""
+def inventory(
+    checkpoints: Checkpoints, cache: Cache, *, download: bool, check: bool, uses: Needs = NEEDS
+) -> list[Item]:
+    """By default all but the judge. What can't be had doesn't keep the rest from being fetched."""
     items = []
-    for wanted in {it.repo: it for needs in NEEDS.values() for it in needs}.values():
-        metrics = tuple(metric for metric, needs in NEEDS.items() if wanted in needs)
+    for wanted in {it.repo: it for needs in uses.values() for it in needs}.values():
+        used_for = tuple(use for use, needs in uses.items() if wanted in needs)
         name = wanted.repo if isinstance(wanted, Published) else f"github.com/{wanted.repo}"
-        item = Item(name, metrics, "absent", license=wanted.license)
+        item = Item(name, used_for, "absent", license=wanted.license)
         try:
             item = _inspected(item, wanted, checkpoints, cache, check=check)
         except ModelError as error:

@@ -4,6 +4,8 @@ from ...core.models import vtss
 from ...core.models.checkpoint import Published
 from .repositories import Repository
 
+Needs = dict[str, tuple[Published | Repository, ...]]
+
 JUDGE = "Qwen/Qwen2.5-VL-72B-Instruct"
 
 _TRANSFORMERS = ("model.safetensors", "pytorch_model.bin")
@@ -88,7 +90,7 @@ COTRACKER_CODE = Repository(
 NONCOMMERCIAL = (AMT, AMT_CODE, COTRACKER, COTRACKER_CODE)
 
 _VIDEOCLIP_TEXT = (VIDEOCLIP, CLIP_VOCABULARY)
-NEEDS: dict[str, tuple[Published | Repository, ...]] = {
+NEEDS: Needs = {
     "subject_consistency": (DINO,),
     "background_consistency": (CLIP,),
     "motion_smoothness": (AMT_CODE, AMT),

@@ -65,7 +65,7 @@ class Mpeg4:
 
     def through(self, image: np.ndarray) -> av.VideoFrame:
         # FFmpeg converts BGR by another routine than RGB, with other rounding.
-        blue_first = cv2.cvtColor(image[: self.size[1], : self.size[0]], cv2.COLOR_RGB2BGR)
+        blue_first: np.ndarray = cv2.cvtColor(image[: self.size[1], : self.size[0]], cv2.COLOR_RGB2BGR)
         frame = self._converter.reformat(
             av.VideoFrame.from_ndarray(blue_first, format="bgr24"),
             format="yuv420p",

@@ -6,8 +6,11 @@ import av
 import numpy as np
 import pytest
 import transformers
+from ivekit.core.cache import Cache
+from ivekit.core.models.chat import Chat
 from ivekit.core.models.local_engine import Engine
-from ivekit.core.models.requests import Frames, Request
+from ivekit.core.models.requests import Frames, Request, RequestFailed
+from ivekit.core.models.settings import ModelSettings
 from ivekit.core.models.weights import require_weights
 from PIL import Image
 from support import tiny_models
@@ -40,6 +43,13 @@ def test_qwen_reads_them_as_videos_exactly_as_plain_generate_does(tmp_path):
     assert inputs["video_grid_thw"].tolist() == [[2, 14, 40], [2, 24, 24]]
     assert prompt.lengths == [inputs["input_ids"].shape[1]]
     assert ours.text == processor.decode(theirs, skip_special_tokens=True).strip()
+
+
+def test_a_local_reply_that_is_cut_short_counts_if_the_caller_accepts_it(tmp_path):
+    chat = Chat(ModelSettings(name=f"local/{tiny_models.qwen_vl(tmp_path)}"), Cache())
+    assert chat.ask(Request((frames(), "Well?"), max_tokens=3, accepts=bool)).output_tokens == 3
+    with pytest.raises(RequestFailed, match="truncated"):
+        chat.ask(Request((frames(), "Well?"), max_tokens=4, accepts=lambda _: False))
 
 
 def test_a_hosted_model_gets_each_frame_at_its_own_size(server, connect):

@@ -1,0 +1,104 @@
+"""The two official consistency metrics from an mp4, against unpacking to PNG and going frame by frame.
+
+    python benchmarks/consistency_speed.py [VIDEO] [--frames N]
+
+Both routes use the same DINO ViT-S/16 and CLIP ViT-B/32, at full size with random weights.
+"""
+
+import argparse
+import sys
+import time
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+import cv2
+import numpy as np
+import torch
+import transformers
+from ivekit.core.cache import Cache
+from ivekit.core.media import VideoReader
+from ivekit.core.models.runtime import IMAGENET_MEAN, IMAGENET_STD, best_device
+from ivekit.evaluation.metrics.consistency import consistency
+from ivekit.evaluation.official import embeddings, published
+from ivekit.evaluation.viewing import view
+from PIL import Image
+from support.videos import encode, shipped
+from torchvision import transforms
+from transformers.image_utils import OPENAI_CLIP_MEAN, OPENAI_CLIP_STD
+
+DINO_INPUT = transforms.Compose(
+    [transforms.Resize((224, 224)), transforms.ToTensor(), transforms.Normalize(IMAGENET_MEAN, IMAGENET_STD)]
+)
+CLIP_INPUT = transforms.Compose(
+    [
+        transforms.Resize(224, transforms.InterpolationMode.BICUBIC),
+        transforms.CenterCrop(224),
+        transforms.ToTensor(),
+        transforms.Normalize(OPENAI_CLIP_MEAN, OPENAI_CLIP_STD),
+    ]
+)
+
+
+def random_checkpoints(folder):
+    torch.manual_seed(0)
+    small = transformers.ViTConfig(hidden_size=384, num_attention_heads=6, intermediate_size=1536)
+    transformers.ViTModel(small, add_pooling_layer=False).save_pretrained(folder / "dino")
+    transformers.CLIPVisionModelWithProjection(transformers.CLIPVisionConfig()).save_pretrained(
+        folder / "clip"
+    )
+    return [it.at(folder / it.name, Cache(folder / "cache")) for it in (published.DINO, published.CLIP)]
+
+
+def from_mp4(video, dino, clip):
+    probes = [embeddings.DinoEmbeddings(dino), embeddings.ClipEmbeddings(clip)]
+    seen = view(video, probes)
+    return [consistency(seen[probe]["vectors"]) for probe in probes]
+
+
+@torch.inference_mode()
+def through_png(video, dino, clip):
+    """As in the reference, each metric reads the frames back; DINO takes one at a time, and CLIP all."""
+    with TemporaryDirectory() as folder:
+        capture, paths = cv2.VideoCapture(str(video)), []
+        while (frame := capture.read()[1]) is not None:
+            paths.append(f"{folder}/{len(paths):05d}.png")
+            cv2.imwrite(paths[-1], frame)
+        singly = (DINO_INPUT(Image.open(path))[None].to(best_device()) for path in paths)
+        subject = torch.cat([embeddings.load_dino(dino)(it).last_hidden_state[:, 0].cpu() for it in singly])
+        together = torch.stack([CLIP_INPUT(Image.open(path)) for path in paths]).to(best_device())
+        background = embeddings.load_clip(clip)(together).image_embeds.cpu()
+    return [consistency(torch.nn.functional.normalize(it).numpy()) for it in (subject, background)]
+
+
+def best_of_two(route, *arguments):
+    """The first try also loads the networks."""
+    tries = []
+    for _ in range(2):
+        started = time.monotonic()
+        scores = route(*arguments)
+        tries.append(time.monotonic() - started)
+    return min(tries), scores
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("video", nargs="?", type=Path, default=shipped("bigbuckbunny.mp4"))
+    parser.add_argument("--frames", type=int, default=128)
+    arguments = parser.parse_args()
+    transformers.logging.disable_progress_bar()
+    with TemporaryDirectory() as folder, VideoReader(arguments.video) as reader:
+        frames = [frame.rgb() for frame in islice(reader, arguments.frames)]
+        video, checkpoints = encode(Path(folder) / "clip.mp4", frames), random_checkpoints(Path(folder))
+        fast, found = best_of_two(from_mp4, video, *checkpoints)
+        slow, expected = best_of_two(through_png, video, *checkpoints)
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+    height, width, _ = frames[0].shape
+    print(f"{len(frames)} frames of {width} × {height} on {best_device()}")
+    print(f"{fast:.1f} s against {slow:.1f} s through PNG ({slow / fast:.1f}x)")
+
+
+if __name__ == "__main__":
+    main()
