@@ -12,13 +12,15 @@ from ..evaluation.comparison.notes import caveats
 from ..review.study.folder import StudyFolder
 from ..review.study.plan import QUESTIONS, Plan
 from ..review.study.preparation import DEFAULT_CASES, chosen_dimensions, copy_videos, draw_plan, take_scores
-from ..review.study.results import progress, write_results
+from ..review.study.results import progress, study_notes, write_results
 from ..review.study.tally import MetricAgreement, RaterAgreement, WinRate, tally
 
 
 @dataclass(frozen=True)
 class StudyResult:
-    """`raters` says how many of the `pairs` each has judged. `caveats` are about the metrics' scores."""
+    """`raters` says how many of the `pairs` each has judged. `caveats` are about the metrics' scores, and
+    `notes` about the cases.
+    """
 
     output: Path
     page: Path
@@ -28,6 +30,7 @@ class StudyResult:
     rater_agreement: list[RaterAgreement]
     metric_agreement: list[MetricAgreement]
     caveats: list[str]
+    notes: list[str]
 
 
 def study(
@@ -92,6 +95,7 @@ def study(
         found.rater_agreement,
         found.metric_agreement,
         plan.caveats,
+        study_notes(plan, votes),
     )
 
 

@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the truth, and how often equal editors are called different.
 
-python benchmarks/interval_coverage.py [ivebench|coinve] [TRIALS]
+python benchmarks/interval_coverage.py [ivebench|coinve [TRIALS [CASES...]]]
 """
 
 import sys
@@ -11,8 +11,8 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from ivekit.evaluation.comparison.sheet import level_of
 from support.simulation import called_different, coverage, gap_coverage, population
 
-POPULATION = 10_000
-SIZES = {"ivebench": (30, 50, 100, 200, 400), "coinve": (30, 50, 100, 361)}
+POPULATION = 20_000
+SIZES = {"ivebench": (30, 100, 200, 400), "coinve": (30, 100, 361)}
 
 
 def span(shares):
@@ -28,11 +28,11 @@ def describe(found):
     )
 
 
-def simulate(protocol, trials):
+def simulate(protocol, trials, sizes):
     equals = [population(protocol, POPULATION, seed) for seed in range(3)]
     better = population(protocol, POPULATION, 3, skill=0.2)
     patchy = population(protocol, POPULATION, 4, missing=0.05)
-    for cases in SIZES[protocol]:
+    for cases in sizes or SIZES[protocol]:
         print(f"{protocol}, {cases} cases, {trials} trials")
         print(f"  covered: {describe(coverage(equals[0], cases, trials))}")
         print(f"  with 5% of edits missing: {describe(coverage(patchy, cases, trials))}")
@@ -45,4 +45,4 @@ def simulate(protocol, trials):
 
 if __name__ == "__main__":
     for name in sys.argv[1:2] or SIZES:
-        simulate(name, int(sys.argv[2]) if len(sys.argv) > 2 else 2000)
+        simulate(name, int(sys.argv[2]) if len(sys.argv) > 2 else 2000, [*map(int, sys.argv[3:])])

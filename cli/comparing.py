@@ -91,7 +91,7 @@ def study(
     )
     say()
     for grid in (
-        win_grid(result.win_rates),
+        win_grid(result.win_rates, result.notes),
         rater_grid(result.rater_agreement),
         metric_grid(result.metric_agreement, result.caveats),
     ):

@@ -67,6 +67,7 @@ def _case(
         "problems": sorted({(row.status, row.detail or "") for row in rows if row.status not in _FINE}),
         "videos": links if len(links) == len(videos) else [],
         "shapes": [_shape(facts.source), _shape(facts.edit)] if facts else ["", ""],
+        "aspect": round(facts.edit.width / facts.edit.height, 3) if facts and facts.edit else None,
         "metrics": [[row.metric, row.status, row.detail or ""] for row in metrics] if readable else [],
         "questions": _questions(rows, case, answers) if readable else [],
     }

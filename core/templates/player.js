@@ -1,7 +1,7 @@
 // Loops videos in step under one button and one slider. Each is stretched to the length of the first, so that
 // edits with other frame rates show the same moment. Playing, pausing or seeking any one moves them all.
 function playInStep(videos, button, slider) {
-  const [leader, ...followers] = videos;
+  const [leader] = videos;
   const ready = (video) => video.duration > 0 && Number.isFinite(video.duration);
   const share = (video) => (ready(video) ? video.currentTime / video.duration : 0);
   const movedByUs = new Set();
@@ -15,16 +15,17 @@ function playInStep(videos, button, slider) {
     slider.value = place;
   }
 
+  // Whoever is ahead slows down for the last one. Seeking to catch up would stall a busy machine further.
   function follow() {
-    slider.value = share(leader);
-    for (const video of followers.filter((it) => ready(leader) && ready(it) && !it.seeking && !it.ended)) {
-      const behind = (share(leader) - share(video)) * leader.duration;
-      // Seeking stutters, so a small lag is made up by speed.
-      const haste = Math.abs(behind) < 0.02 ? 1 : 1 + Math.max(-0.5, Math.min(0.5, 3 * behind));
-      const rate = Math.max(0.07, Math.min(16, (haste * video.duration) / leader.duration));
+    const playing = ready(leader) ? videos.filter((video) => ready(video) && !video.error) : [];
+    const last = Math.min(...playing.map(share));
+    for (const video of playing) {
+      const lead = (share(video) - last) * leader.duration;
+      const pace = lead < 0.04 ? 1 : 1 - 3 * lead;
+      const rate = Math.max(0.07, Math.min(16, (pace * video.duration) / leader.duration));
       if (Math.abs(video.playbackRate / rate - 1) > 0.02) video.playbackRate = rate;
-      if (Math.abs(behind) > 0.5 && !leader.seeking) seek(share(leader), leader);
     }
+    slider.value = share(leader);
     if (!leader.paused) frame = requestAnimationFrame(follow);
   }
 

@@ -1,7 +1,7 @@
 """A leaderboard's charts. They show the ranked runs, best first, as far as the colours go."""
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -63,7 +63,7 @@ def charts_of(board: Leaderboard, editors: Sequence[str]) -> list[Chart]:
     return [it for it in charts if it]
 
 
-def _color(row: Standing, colors: dict[str, str]) -> str:
+def _color(row: Standing, colors: Mapping[str, str]) -> str:
     grey = COLORS[-1]
     return colors.get(row.name, grey) if row.rank and DOES_NOTHING not in row.marks else grey
 
@@ -72,7 +72,7 @@ def _name(row: Standing) -> str:
     return f"{label(row.name, 22)} ({row.marks[-1]})" if row.marks else label(row.name, 28)
 
 
-def _intervals(board: Leaderboard, colors: dict[str, str]) -> Chart:
+def _intervals(board: Leaderboard, colors: Mapping[str, str]) -> Chart:
     rows = [
         row for row in board.rows if (row.rank or row.kind == "published") and board.ranked_by in row.scores
     ]
@@ -92,11 +92,11 @@ def _intervals(board: Leaderboard, colors: dict[str, str]) -> Chart:
         axes.tick_params(axis="y", length=0)
         axes.grid(axis="x")
 
-    size = (5.6, 0.9 + 0.32 * len(rows))
+    size = (5.0, 0.9 + 0.32 * len(rows))
     return Chart("intervals", words(board.ranked_by).capitalize(), "Lines are 95% intervals.", size, draw)
 
 
-def _radar(board: Leaderboard, best: list[Standing], colors: dict[str, str], cut: str) -> Chart | None:
+def _radar(board: Leaderboard, best: list[Standing], colors: Mapping[str, str], cut: str) -> Chart | None:
     metrics = [name for name in metrics_in(board) if all(name in row.scores for row in best)]
     if len(metrics) < 3:
         return None
@@ -126,10 +126,12 @@ def _radar(board: Leaderboard, best: list[Standing], colors: dict[str, str], cut
         _legend(figure, lines, best)
 
     ends = "the worst run's score to the best's" if stretched else "the worst possible score to the best"
-    return Chart("radar", "Metrics", f"Each axis runs from {ends}.{cut}", (5.6, 5.6), draw)
+    return Chart("radar", "Metrics", f"Each axis runs from {ends}.{cut}", (5.0, 5.2), draw)
 
 
-def _categories(board: Leaderboard, best: list[Standing], colors: dict[str, str], cut: str) -> Chart | None:
+def _categories(
+    board: Leaderboard, best: list[Standing], colors: Mapping[str, str], cut: str
+) -> Chart | None:
     if not board.grouped_by:
         return None
     names = categories_in(board)
@@ -153,7 +155,7 @@ def _categories(board: Leaderboard, best: list[Standing], colors: dict[str, str]
         _legend(figure, dots, best)
 
     title = f"By {words(board.grouped_by)}"
-    return Chart("categories", title, f"Small groups are noisy.{cut}", (5.6, 1.4 + 0.36 * len(names)), draw)
+    return Chart("categories", title, f"Small groups are noisy.{cut}", (5.0, 1.4 + 0.36 * len(names)), draw)
 
 
 def _legend(figure: "Figure", handles: list[Any], rows: list[Standing]) -> None:

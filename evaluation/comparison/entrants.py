@@ -76,11 +76,11 @@ def read_entrants(runs: Sequence[str | Path], names: Sequence[str] = ()) -> list
 
 
 def mismatches(entrants: Sequence[Entrant], force: bool) -> list[Mismatch]:
-    """Raises unless `force` is set. Each run is set against the first one that it differs from."""
+    """Raises unless `force` is set. The earlier runs are the standard that later ones differ from."""
     found: dict[tuple[str, str], Mismatch] = {}
     for first, second in combinations(entrants, 2):
         for aspect, differ in _ASPECTS.items():
-            if detail := differ(first, second):
+            if (first.name, aspect) not in found and (detail := differ(first, second)):
                 found.setdefault((second.name, aspect), Mismatch(first.name, second.name, aspect, detail))
     if found and not force:
         raise InputError(
@@ -102,6 +102,8 @@ def datasets_differ(first: Entrant, second: Entrant) -> str | None:
     our_splits, their_splits = ours.get("splits") or {}, theirs.get("splits") or {}
     if shared := our_splits.keys() & their_splits.keys():
         alike = all(our_splits[split] == their_splits[split] for split in shared)
+    elif our_splits and their_splits:  # They meet in no table.
+        alike = ours.get("name") == theirs.get("name")
     else:
         alike = ours.get("fingerprint") == theirs.get("fingerprint")
     if alike:

@@ -48,7 +48,8 @@ def share_estimate(points: Sequence[tuple[str, float]]) -> Estimate:
     if len(by_case) < 2:
         return Estimate(value)
     means, counts = (np.array([[read(it)] for it in by_case.values()], float) for read in (np.mean, len))
-    found = bootstrap(means, counts, Formula(["share"], np.ones((1, 1)), np.zeros(1)), np.array([(0, 1)]))
+    itself, scales = Formula(["share"], np.ones((1, 1)), np.zeros(1)), np.array([(0, 1)])
+    found = bootstrap(means, counts, itself, scales, coarse=np.ptp(means, axis=0) == 0)
     return within(found["share"], value, 0, 1)
 
 
@@ -64,10 +65,22 @@ def within(estimate: Estimate, value: float, least: float, most: float) -> Estim
     return Estimate(value, min(value, max(least, estimate.low)), max(value, min(most, estimate.high)))
 
 
+def all_or_nothing(means: np.ndarray, counts: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    """For each column, whether every case that has it lies at an end of its scale."""
+    return ((means[:, :, None] == scales).any(axis=2) | (counts == 0)).all(axis=0)
+
+
 def bootstrap(
-    means: np.ndarray, counts: np.ndarray, formula: Formula, scales: np.ndarray
+    means: np.ndarray,
+    counts: np.ndarray,
+    formula: Formula,
+    scales: np.ndarray,
+    coarse: np.ndarray | None = None,
 ) -> dict[str, Estimate]:
-    """`means` and `counts` are cases by columns, and `scales` has each column's least and greatest value."""
+    """`means` and `counts` are cases by columns, and `scales` has each column's least and greatest value.
+
+    `coarse` marks the columns of passes and failures, where `means` alone doesn't tell.
+    """
     random = np.random.default_rng(1)
     sums, total, present = means * counts, counts.sum(axis=0), counts > 0
     overall = sums.sum(axis=0) / total
@@ -76,9 +89,11 @@ def bootstrap(
     weights = _case_weights(len(means))
     drawn_sums, drawn_counts = weights @ sums, weights @ counts
 
-    # Ten failures in ten say little, though they don't vary: Jeffreys adds half an answer at each end.
-    stuck = (present.sum(axis=0) == 1) | np.isclose(overall[:, None], scales, rtol=0).any(axis=1)
-    halves = random.standard_gamma(0.5, (_DRAWS, *scales.shape)) * stuck[:, None]
+    # Ten failures in ten don't rule out a pass: as Jeffreys does, add half an answer at an end never reached.
+    coarse = all_or_nothing(means, counts, scales) if coarse is None else coarse
+    reached = ((means[:, :, None] == scales) & present[:, :, None]).any(axis=0)
+    unseen = (coarse | (present.sum(axis=0) == 1))[:, None] & ~reached
+    halves = random.standard_gamma(0.5, (_DRAWS, *scales.shape)) * unseen
     drawn_sums += (halves * scales).sum(axis=2)
     drawn_counts += halves.sum(axis=2)
 
@@ -90,7 +105,7 @@ def bootstrap(
         slopes, ends = formula.slopes[:, at], [pulls[:, at].argmin(), pulls[:, at].argmax()]
         drawn = (drawn_sums + halves @ sums[ends]) / (drawn_counts + halves @ counts[ends])
         reach = np.quantile((drawn - overall) @ slopes, _TAILS, method="weibull")
-        varying = int(present[:, (slopes != 0) & ~stuck].any(axis=1).sum())
+        varying = int(present[:, (slopes != 0) & ~unseen.any(axis=1)].any(axis=1).sum())
         low, high = values[at] + reach * _widening(varying)
         found[name] = Estimate(float(values[at]), float(low), float(high))
     return found

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from ..protocols import Protocol
-from .intervals import Estimate, bootstrap, within
+from .intervals import Estimate, all_or_nothing, bootstrap, within
 from .sheet import Formula, Sheet, main_figures, scale_of
 
 ALPHA = 0.05
@@ -24,13 +24,15 @@ class Gaps:
     means: np.ndarray
     counts: np.ndarray
     formula: Formula
+    coarse: np.ndarray
 
     def estimates(self) -> dict[str, Estimate]:
         def widest(name: str) -> tuple[float, float]:
             least, most = scale_of(name, self.protocol)
             return least - most, most - least
 
-        found = bootstrap(self.means, self.counts, self.formula, np.array([*map(widest, self.columns)]))
+        scales = np.array([widest(name) for name in self.columns])
+        found = bootstrap(self.means, self.counts, self.formula, scales, self.coarse)
         return {name: within(it, it.value, *widest(name)) for name, it in found.items()}
 
     def chances(self) -> dict[str, float]:
@@ -50,8 +52,8 @@ def gaps_between(first: Sheet, second: Sheet, shared: Container[str]) -> Gaps | 
         for sheet in (first, second)
     )
     counts = np.minimum(first.counts[ours], second.counts[theirs])
-    kept = counts.any(axis=0)
-    columns = [name for name, keep in zip(columns, kept, strict=True) if keep]
+    kept = np.flatnonzero(counts.sum(axis=0))
+    columns = [columns[at] for at in kept]
     figures = [
         name
         for name in main_figures(first.figures)
@@ -61,8 +63,11 @@ def gaps_between(first: Sheet, second: Sheet, shared: Container[str]) -> Gaps | 
         return None
     places = [first.columns.index(it) for it in columns], [first.formula.figures.index(it) for it in figures]
     formula = Formula(figures, first.formula.slopes[np.ix_(*places)], np.zeros(len(figures)))
-    means = (first.means[ours] - second.means[theirs])[:, kept]
-    return Gaps(first.result.protocol, columns, means, counts[:, kept], formula)
+    protocol, counts = first.result.protocol, counts[:, kept]
+    one, other = first.means[ours][:, kept], second.means[theirs][:, kept]
+    scales = np.array([scale_of(name, protocol) for name in columns])
+    coarse = all_or_nothing(one, counts, scales) & all_or_nothing(other, counts, scales)
+    return Gaps(protocol, columns, one - other, counts, formula, coarse)
 
 
 def sign_flip_test(shares: np.ndarray) -> np.ndarray:

@@ -20,7 +20,9 @@ const statusesOf = ({ problems }) => (problems.length ? problems.map(([status]) 
 function player(item) {
   const videos = item.videos.map((src) => Object.assign(make("video", ""), { src, preload: "auto" }));
   const figures = videos.map((video, side) => {
-    const caption = make("figcaption", "quiet small", [["Source", "Edit"][side], item.shapes[side]].filter(Boolean).join(", "));
+    const aligned = side === 0 && item.shapes[0] !== item.shapes[1] && "aligned to the edit";
+    const caption = make("figcaption", "quiet small", [["Source", "Edit"][side], item.shapes[side], aligned].filter(Boolean).join(", "));
+    video.style.aspectRatio = item.aspect;
     video.addEventListener("error", () => caption.replaceChildren(make("span", "bad", "Can't play this. Keep the folder media beside the page.")));
     return make("figure", "", video, caption);
   });

@@ -7,7 +7,7 @@ from itertools import combinations, islice
 
 from ...core.cache import fingerprint
 from ...core.errors import InputError, IvekitError, suggest
-from ...core.executor import LocalExecutor
+from ...core.executor import open_executor
 from ...core.progress import track
 from ...core.records import Case
 from ...core.worker import Failure
@@ -110,7 +110,7 @@ def copy_videos(folder: StudyFolder, plan: Plan, entrants: Sequence[Entrant]) ->
         tasks += [Copy(originals.edits[name], folder.media / it.video) for name, it in case.edits.items()]
     # By their random names, so that the files' times don't tell the editors apart.
     tasks.sort(key=lambda task: task.path)
-    with LocalExecutor() as pool:
+    with open_executor("local", None) as pool:
         for task, outcome in track(pool.map(copy_for_browser, tasks), len(tasks), "Copying videos"):
             if isinstance(outcome, Failure):
                 raise IvekitError(f"Can't copy {task.original}: {outcome.detail}. Run the command again.")

@@ -33,14 +33,14 @@ def write_results(folder: StudyFolder, plan: Plan, votes: Sequence[Vote], found:
         _TEMPLATE,
         plan=plan,
         raters=raters,
-        wins=win_grid(found.win_rates, _notes(plan, votes)),
+        wins=win_grid(found.win_rates, study_notes(plan, votes)),
         duels=_duel_grid(found.win_rates),
         agreement=rater_grid(found.rater_agreement),
         metrics=metric_grid(found.metric_agreement, plan.caveats),
     )
 
 
-def win_grid(rates: Sequence[WinRate], notes: Sequence[str] = ()) -> Grid:
+def win_grid(rates: Sequence[WinRate], notes: Sequence[str]) -> Grid:
     dimensions = list(dict.fromkeys(it.dimension for it in rates))
     overall = {(it.editor, it.dimension): it.rate for it in rates if it.opponent is None}
 
@@ -71,7 +71,7 @@ def rater_grid(agreements: Sequence[RaterAgreement]) -> Grid:
     )
 
 
-def metric_grid(agreements: Sequence[MetricAgreement], caveats: Sequence[str] = ()) -> Grid:
+def metric_grid(agreements: Sequence[MetricAgreement], caveats: Sequence[str]) -> Grid:
     rows = [
         Row(
             [
@@ -108,7 +108,7 @@ def _duel_grid(rates: Sequence[WinRate]) -> Grid:
     return Grid("Head to head, in %", ["first", "second", *dimensions], rows, 2, [method])
 
 
-def _notes(plan: Plan, votes: Sequence[Vote]) -> list[str]:
+def study_notes(plan: Plan, votes: Sequence[Vote]) -> list[str]:
     notes = few_cases_note(len({vote.case_id for vote in votes}))
     if plan.left_out:
         notes.append(f"Cases left out because some run has no readable edit for them: {plan.left_out}.")
