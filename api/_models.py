@@ -8,7 +8,7 @@ from typing import Literal
 
 from ..core.cache import Cache
 from ..core.errors import ModelError
-from ..core.models import detector, siglip
+from ..core.models import detector, siglip, vtss
 from ..core.models.catalogue import facts_about
 from ..core.models.chat import Chat
 from ..core.models.ledger import Ledger
@@ -76,6 +76,11 @@ def models(
         needs += [(name, "metrics") for name in (dino.NAME, siglip.NAME, detector.NAME)]
     elif evaluates:
         items = inventory(published, Cache(), download=download, check=check)
+        found += [ModelStatus(**asdict(item)) for item in items]
+    if builds and loaded.needs_vtss:
+        items = inventory(
+            published, Cache(), download=download, check=check, uses={"curation": (vtss.PUBLISHED,)}
+        )
         found += [ModelStatus(**asdict(item)) for item in items]
     chats: list[tuple[str, ModelSettings]] = [(role, getattr(loaded.models, role)) for role in roles]
     if evaluates:

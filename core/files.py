@@ -129,6 +129,8 @@ def parse(model: type[Model], data: Any, place: str) -> Model:
         return model.model_validate(data)
     except ValidationError as error:
         raise InputError(f"{place}: {explain(error)}.") from error
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
 
 
 def natural_key(name: str) -> list[int | str]:

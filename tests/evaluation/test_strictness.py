@@ -5,7 +5,7 @@ import shutil
 import zlib
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from ivekit import api
 from ivekit.evaluation.aggregation import aggregate
@@ -54,7 +54,7 @@ def rows(draw):
     )
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=300)
 @given(
     st.lists(rows(), min_size=1, max_size=40),
     st.dictionaries(st.sampled_from("abcd"), st.sampled_from(["missing", "invalid"])),
@@ -101,12 +101,7 @@ def evaluate(tmp_path):
         )
 
 
-@settings(
-    max_examples=10,
-    derandomize=True,
-    deadline=None,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
-)
+@settings(max_examples=10)
 @given(st.dictionaries(st.integers(1, 3), st.sampled_from(sorted(SPOILERS)), min_size=1, max_size=2))
 def test_for_real_files_in_both_protocols(evaluate, tmp_path, spoiled):
     edits = shutil.copytree(tmp_path / "edits", tmp_path / "spoiled", dirs_exist_ok=True)
