@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from ..core.html import write_page
-from ..core.records import Case
 from .aggregation import Result
-from .breakdown import GROUPINGS, break_down
 from .comparison.grid import Cell, Grid, Row, number, words
 from .comparison.intervals import estimates, few_cases_note
 from .comparison.sheet import Sheet, direction_of, figures_of, level_of, main_figures, scale_of, sheets_of
@@ -15,18 +15,17 @@ from .comparison.views import heading, interval_text
 from .profiles import PROFILES
 from .protocols import PROTOCOL_TITLES, SLOTS
 from .report_cases import case_data
-from .rows import ScoreRow
 from .runfolder import RunFolder
 from .tables import remarks, shown
-from .weights import Weights
 
 _TEMPLATE = Path(__file__).parent / "templates" / "report.html"
+_BREAKDOWNS = TypeAdapter(dict[str, dict[str, list[Result]]])
 
 
 def write_report(run: RunFolder) -> None:
-    summary, rows, cases, weights = run.summary(), run.scores(), run.cases(), run.weights()
+    summary, rows = run.summary(), run.scores()
     order = list(PROTOCOL_TITLES)
-    sheets = sorted(sheets_of(rows, weights).values(), key=lambda it: order.index(it.result.protocol))
+    sheets = sorted(sheets_of(rows, run.weights()).values(), key=lambda it: order.index(it.result.protocol))
     profile = PROFILES.get(summary["profile"])
     caveats = [profile.caveat] if profile else []
     write_page(
@@ -36,10 +35,10 @@ def write_report(run: RunFolder) -> None:
         caveats=caveats,
         incomplete=len({row.case_id for row in rows if row.status == "failed"}),
         tables=[_table(sheet) for sheet in sheets],
-        breakdowns=_breakdowns(rows, cases, sheets, weights, caveats),
+        breakdowns=_breakdowns(summary, sheets, caveats),
         figures=list(dict.fromkeys(name for sheet in sheets for name in _in_reading_order(sheet.figures))),
         headlines=list(dict.fromkeys(name for sheet in sheets for name in list(sheet.figures)[:1])),
-        cases=case_data(run, rows, cases, sheets),
+        cases=case_data(run, rows, sheets),
     )
 
 
@@ -86,16 +85,11 @@ def _table(sheet: Sheet) -> dict[str, Any]:
 
 
 def _breakdowns(
-    rows: Sequence[ScoreRow],
-    cases: Sequence[Case],
-    sheets: Sequence[Sheet],
-    weights: Weights,
-    caveats: list[str],
+    summary: dict[str, Any], sheets: Sequence[Sheet], caveats: list[str]
 ) -> dict[str, list[Grid]]:
     """For each grouping, a table for each split and protocol whose cases it parts."""
     found = {}
-    for grouping in GROUPINGS if cases else ():
-        groups = break_down(rows, cases, grouping, weights)
+    for grouping, groups in _BREAKDOWNS.validate_python(summary.get("breakdowns", {})).items():
         grids = []
         for sheet in sheets:
             key = sheet.result.split, sheet.result.protocol

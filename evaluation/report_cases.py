@@ -18,9 +18,7 @@ from .tables import shown
 _FINE = ("scored", "not_applicable")
 
 
-def case_data(
-    run: RunFolder, rows: Sequence[ScoreRow], cases: Sequence[Case], sheets: Iterable[Sheet]
-) -> list[dict[str, Any]]:
+def case_data(run: RunFolder, rows: Sequence[ScoreRow], sheets: Iterable[Sheet]) -> list[dict[str, Any]]:
     """Worst first."""
     figures: dict[str, dict[str, list[Any]]] = defaultdict(dict)
     for sheet in sheets:
@@ -33,7 +31,7 @@ def case_data(
         rows_of[row.case_id].append(row)
     for answer in run.answers():
         answers_of[answer.case_id].append(answer)
-    known, edits = {case.id: case for case in cases}, {row.case_id: row for row in run.edits()}
+    known, edits = {case.id: case for case in run.cases()}, {row.case_id: row for row in run.edits()}
     data = [
         _case(run, own, known.get(case_id), edits.get(case_id), answers_of[case_id])
         | {"figures": figures[case_id]}
@@ -57,7 +55,7 @@ def _case(
 ) -> dict[str, Any]:
     case_id, readable = rows[0].case_id, bool(facts and facts.edit)
     videos = [run.media(case_id, side) for side in ("source", "edit")]
-    links = [quote(os.fsencode(it.relative_to(run.root).as_posix())) for it in videos if it]
+    links = [quote(os.fsencode(f"{it.parent.name}/{it.name}")) for it in videos if it]
     metrics = [row for row in rows if row.question_id is None and row.status != "not_applicable"]
     return {
         "id": case_id,

@@ -1,7 +1,7 @@
 """The runs to set side by side: reading them, naming them, and telling whether they measured alike."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -119,17 +119,18 @@ def _profiles_differ(first: Entrant, second: Entrant) -> str | None:
     ours, theirs = first.summary["profile"], second.summary["profile"]
     if ours != theirs:
         return f"{ours} and {theirs}"
-    facts = {"models": ("model", "revision"), "metrics": ("method", "version")}
+    # A metric's method is prose, and its models are compared on their own.
     changed = [
         name
-        for part, telling in facts.items()
+        for part in ("models", "metrics")
         for name, own in first.summary.get(part, {}).items()
-        if not name.startswith("judge") and _changed(own, second.summary.get(part, {}).get(name, {}), telling)
+        if not name.startswith("judge")
+        and _changed(own, second.summary.get(part, {}).get(name, {}), own.keys() - {"method", "models"})
     ]
     return f"both {ours}, but not the same {changed[0]}" if changed else None
 
 
-def _changed(ours: dict[str, Any], theirs: dict[str, Any], facts: Sequence[str]) -> list[str]:
+def _changed(ours: dict[str, Any], theirs: dict[str, Any], facts: Iterable[str]) -> list[str]:
     """A fact that only one summary has was added by a later version."""
     return [fact for fact in facts if fact in ours and fact in theirs and ours[fact] != theirs[fact]]
 

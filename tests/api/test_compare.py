@@ -147,6 +147,14 @@ def test_unlike_runs_are_refused_unless_forced_and_then_marked(run, compare, tmp
         assert "Forced comparison: a and b" in (result.output / f"leaderboard.{suffix}").read_text()
 
 
+def test_a_metrics_settings_must_match_but_not_its_description(run, compare):
+    old = run("old", cases=3, metrics={"vtss": {"method": "worded so", "version": 1}})
+    new = run("new", cases=3, metrics={"vtss": {"method": "reworded", "version": 1, "clips": 4}})
+    assert compare(old, new).mismatches == []
+    with pytest.raises(api.InputError, match="both portable, but not the same vtss"):
+        compare(new, run("other", cases=3, metrics={"vtss": {"version": 1, "clips": 2}}))
+
+
 def test_only_the_odd_run_out_is_marked(run, compare):
     result = compare(run("a", cases=3), run("odd", cases=3, repeats=3), run("b", cases=3), force=True)
     assert [name for _, name, marks in standings(result) if marks] == ["odd"]

@@ -2,9 +2,11 @@
 
 import hashlib
 import os
+from dataclasses import asdict
 
 from ivekit.core.records import Case, Instruction, Question, QuestionGroup
 from ivekit.core.taxonomy import CATEGORY_OF, title
+from ivekit.evaluation.breakdown import break_down
 from ivekit.evaluation.rows import AnswerRow, EditRow, Shape
 from ivekit.evaluation.runfolder import RunFolder
 from ivekit.evaluation.summary import compare_shapes
@@ -95,6 +97,13 @@ def write_run(
         | (dataset or {}),
         "profile": "portable",
         "edits": compare_shapes(edits),
+        "breakdowns": {
+            by: {
+                label: [*map(asdict, it)]
+                for label, it in break_down(rows, cases, by, summary.get("weights")).items()
+            }
+            for by in ("category", "subcategory")
+        },
         "models": {"judge": JUDGE},
         "metrics": {},
         "departures": [],
