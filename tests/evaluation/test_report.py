@@ -112,7 +112,7 @@ def test_the_scores_come_with_intervals_coverage_and_the_caveat(page, tmp_path):
     ]
     assert card.locator(".headline .number").all_inner_texts() == cells
     assert f"20 cases: {result.coverage.missing} missing" in card.inner_text()
-    assert page.locator(".tables .card", has_text="can't be set beside published").count() == 2
+    assert page.locator(".tables .card", has_not_text="can't be set beside published").count() == 0
     assert "missing" in page.locator(".case").first.inner_text()
 
 
