@@ -20,7 +20,7 @@ from support import tasks
 with open_executor("ray", None) as executor:
     def results(function, items, **how):
         return sorted(getattr(it, "reason", it) for _, it in executor.map(function, items, **how))
-    print(json.dumps(eval(sys.argv[1])))
+    print("result", json.dumps(eval(sys.argv[1])))
 """
 
 
@@ -49,7 +49,7 @@ def finish(process):
         finally:
             process.kill()
     assert process.returncode == 0, output
-    return output
+    return "".join(line[7:] for line in output.splitlines() if line.startswith("result "))
 
 
 def test_the_work_of_a_lost_node_is_done_again(nodes, tmp_path):
@@ -121,4 +121,4 @@ def test_with_a_node_killed_midway_the_results_are_the_local_executors(nodes, tm
 def test_with_no_address_a_cluster_is_started_on_this_machine(tmp_path):
     variables = {name: value for name, value in os.environ.items() if name != "RAY_ADDRESS"}
     process = start([sys.executable, "-c", MAP, "results(tasks.misbehave, 'ab')"], tmp_path, variables)
-    assert json.loads(finish(process).splitlines()[-1]) == ["A", "B"]
+    assert json.loads(finish(process)) == ["A", "B"]

@@ -1,6 +1,7 @@
 """A Ray cluster of two nodes on loopback, kept by a process of its own."""
 
 import os
+import secrets
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -26,7 +27,9 @@ class Nodes:
 
 @contextmanager
 def two_nodes(home):
-    variables = os.environ | secluded(home) | {"RAY_AUTH_MODE": "disabled"}
+    variables = (
+        os.environ | secluded(home) | {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+    )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-P", __file__], env=variables, **pipes) as keeper:
         yield Nodes(keeper, variables)
