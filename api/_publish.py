@@ -73,6 +73,8 @@ def publish(
     transfer, commit = release.plan(license, changes), None
     size = sum(size_of(transfer.files[name]) for name in transfer.sent)
     if not dry_run:
+        if changes:
+            announce(f"Cases since {changes.old}: {changes.summary}")
         announce(f"Sending {len(transfer.sent):,} files, {size / 1e6:,.1f} MB")
         commit = upload(repository, release.state, transfer, number, public, cache)
     return PublishResult(

@@ -10,7 +10,7 @@ import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -63,7 +63,7 @@ def label(text: object, width: int = 40) -> str:
     return line if len(line) <= width else f"{line[: width - 1]}…"
 
 
-def add_legend(figure: "Figure", handles: Sequence[object], names: Sequence[str]) -> None:
+def add_legend(figure: "Figure", handles: Sequence[Any], names: Sequence[str]) -> None:
     """Above the axes."""
     # A name that starts with an underscore would be left out.
     labels = [f" {label(name, 24)}" for name in names]

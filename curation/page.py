@@ -22,7 +22,7 @@ _MAX_CARDS = 600
 _BINS = 24
 _LATE_REASONS = ("low_quality", "nothing_to_edit", "duplicate", "not_selected")
 _REASON_ORDER = [
-    *("absent", "unreadable", "span_outside_video", "too_short", "too_long"),
+    *("absent", "unreadable", "over_limit", "span_outside_video", "too_short", "too_long"),
     *(it.reason for it in FILTERS if it.reason not in _LATE_REASONS),
     *("overlay", "overlaps_prompted", *_LATE_REASONS),
 ]

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..core.cache import Cache, fingerprint
-from ..core.errors import UnreadableVideo
+from ..core.errors import OverLimit, UnreadableVideo
 from ..core.executor import Executor
 from ..core.models.checkpoint import Checkpoint
 from ..core.progress import track
@@ -71,14 +71,10 @@ class Stages:
                 clip.source_hash, clip.start_frame, clip.end_frame, detector, text_tracks.VERSION
             )
 
-        unread = [clip for clip in kept(clips) if self.cache.get("text", key(clip)) is None]
-        for batch, found in self._run(
-            partial(tasks.read_text, self.recipe.overlays), unread, "Looking for overlays"
-        ):
-            for clip, tracks in zip(batch.clips, found, strict=True):
-                self.cache.put("text", key(clip), tracks)
+        task = partial(tasks.read_text, self.recipe.overlays)
+        found = self._measured("text", key, task, clips, "Looking for overlays")
         return [
-            self._rescue(clip, [Track.model_validate(it) for it in self.cache.get("text", key(clip)) or ()])
+            self._rescue(clip, [Track.model_validate(it) for it in found[key(clip)]])
             if clip.status == "kept"
             else clip
             for clip in clips
@@ -92,10 +88,10 @@ class Stages:
             if stored := self.cache.get_arrays("clip_embeddings", key(clip)):
                 self.embeddings[clip.id] = stored["frames"]
         unseen = [clip for clip in kept(clips) if clip.id not in self.embeddings]
-        for batch, images in self._run(tasks.key_frames, unseen, "Looking at clips"):
-            for clip, frames in zip(batch.clips, images, strict=True):
-                self.embeddings[clip.id] = tagger.siglip.embed_images(frames)
-                self.cache.put_arrays("clip_embeddings", key(clip), {"frames": self.embeddings[clip.id]})
+        for batch, embedded in self._run(tasks.embed_key_frames, unseen, "Looking at clips", networks=True):
+            for clip, frames in zip(batch.clips, embedded, strict=True):
+                self.embeddings[clip.id] = frames
+                self.cache.put_arrays("clip_embeddings", key(clip), {"frames": frames})
 
     def judge_and_tag(self, clips: list[Clip], tagger: Tagger) -> None:
         for clip in kept(clips):
@@ -110,15 +106,11 @@ class Stages:
         def key(clip: Clip) -> str:
             return fingerprint(tasks.picture_key(clip), checkpoint.revision, self.recipe.seed)
 
-        unscored = [clip for clip in kept(clips) if self.cache.get("vtss", key(clip)) is None]
         task = partial(tasks.measure_vtss, checkpoint, self.recipe.seed)
-        for batch, scores in self._run(task, unscored, "Measuring VTSS", networks=True):
-            for clip, score in zip(batch.clips, scores, strict=True):
-                self.cache.put("vtss", key(clip), score)
+        scores = self._measured("vtss", key, task, clips, "Measuring VTSS", networks=True)
         for clip in kept(clips):
-            if (score := self.cache.get("vtss", key(clip))) is not None:
-                clip.measures["vtss"] = round(score, 4)
-                self._filter_again(clip)
+            clip.measures["vtss"] = round(scores[key(clip)], 4)
+            self._filter_again(clip)
 
     def tag(self, clips: list[Clip], tagger: Tagger) -> None:
         """For clips that are kept whatever their measures."""
@@ -200,6 +192,24 @@ class Stages:
         )
         return clip
 
+    def _measured(
+        self,
+        kind: str,
+        key: Callable[[Clip], str],
+        task: Callable[[tasks.Batch], Sequence[Any]],
+        clips: Sequence[Clip],
+        label: str,
+        networks: bool = False,
+    ) -> dict[str, Any]:
+        """A value for each clip that stays kept. The cache is read once, as it may be pruned meanwhile."""
+        values = {key(clip): self.cache.get(kind, key(clip)) for clip in kept(clips)}
+        waiting = [clip for clip in kept(clips) if values[key(clip)] is None]
+        for batch, results in self._run(task, waiting, label, networks):
+            for clip, value in zip(batch.clips, results, strict=True):
+                values[key(clip)] = value
+                self.cache.put(kind, key(clip), value)
+        return values
+
     def _run(
         self, task: Callable[[tasks.Batch], Result], clips: Sequence[Clip], label: str, networks: bool = False
     ) -> Iterator[tuple[tasks.Batch, Result]]:
@@ -211,7 +221,9 @@ class Stages:
                 continue
             for clip in batch.clips:
                 if isinstance(result.error, UnreadableVideo):
-                    clip.reject("unreadable", result.detail)
+                    clip.reject(
+                        "over_limit" if isinstance(result.error, OverLimit) else "unreadable", result.detail
+                    )
                 else:
                     clip.fail(result.reason, result.detail)
 

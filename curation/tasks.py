@@ -12,7 +12,7 @@ from ..core.cache import Cache, fingerprint
 from ..core.media import Frame, VideoReader, VideoWriter, count_stored_frames, remux, spread
 from ..core.models import vtss
 from ..core.models.checkpoint import Checkpoint
-from ..core.models.siglip import INPUT_SIZE
+from ..core.models.siglip import INPUT_SIZE, Siglip
 from ..core.recipe import Overlays
 from ..core.records import Clip
 from ..core.worker import computing
@@ -73,10 +73,11 @@ def read_text(settings: Overlays, batch: Batch) -> list[list[Track]]:
     return [track_text(frames, scan.size, find_text) for frames in _frames_of(batch, scan, wanted)]
 
 
-def key_frames(batch: Batch) -> list[list[np.ndarray]]:
+def embed_key_frames(batch: Batch) -> list[np.ndarray]:
     wanted = [spread(clip.start_frame, clip.end_frame, KEY_FRAMES) for clip in batch.clips]
     groups = zip(batch.clips, _frames_of(batch, batch.scan(), wanted), strict=True)
-    return [[frame.rgb(INPUT_SIZE, clip.crop) for frame in frames] for clip, frames in groups]
+    siglip = Siglip(batch.cache)
+    return [siglip.embed_images([it.rgb(INPUT_SIZE, clip.crop) for it in frames]) for clip, frames in groups]
 
 
 def measure_vtss(checkpoint: Checkpoint, seed: int, batch: Batch) -> list[float]:

@@ -242,8 +242,8 @@ subject scaling:
   span: "{adjective}"
   new: Is {the} {after} in Video B than in Video A?
   old: Is {the} the same size in Video A and Video B?
-  lasts: Does {the} keep one steady size throughout Video B?
-  lapses: Does {the} suddenly grow or shrink partway through Video B?
+  lasts: Does {the} look {adjective} throughout Video B?
+  lapses: Does {the} look ordinary in size at any point in Video B?
 
 single subject motion:
   category: subject_motion_editing
@@ -267,7 +267,7 @@ single subject motion:
   old: "{does} {the} move the same way in Video A and Video B?"
   which: ["What {is} {the} doing in Video B?", "{after}", "{doing}"]
   lasts: "{does} {the} go on {after} for most of Video B?"
-  lapses: "{does} {the} freeze like a still picture for most of Video B?"
+  lapses: "Is there a long stretch of Video B in which {the} {is} doing something other than {after}?"
 multiple subject motion:
   like: single subject motion
   definition: Change what several people, animals or vehicles do together.
@@ -291,7 +291,7 @@ _camera_move:
   old: Does the camera move the same way in Video A and Video B?
   which: ["What does the camera do in Video B?", "it {moves}", "it {otherwise}"]
   lasts: Does the camera continue to {move} through most of Video B?
-  lapses: Does the framing snap back to where it began partway through Video B?
+  lapses: Is there a long stretch of Video B in which the camera {otherwise}?
 
 arc shot:
   like: _camera_move
@@ -370,7 +370,7 @@ _camera_angle:
   old: Is the camera angle the same in Video A and Video B?
   which: ["From where {is} {the} seen in Video B?", "from {side}", "from {otherwise}"]
   lasts: "{is} {the} seen from {side} throughout Video B?"
-  lapses: Does the camera jump to another angle partway through Video B?
+  lapses: "{is} {the} seen from {otherwise} at any point in Video B?"
 
 front view:
   like: _camera_angle
@@ -510,7 +510,7 @@ replace_background:
   old: Is the background the same place in Video A and Video B?
   which: ["What does the background of Video B show?", "{after}", "{background}"]
   lasts: Does the background show {after} throughout Video B?
-  lapses: Does the background switch to another place partway through Video B?
+  lapses: Does the background show anything but {after} at any point in Video B?
 restyle_background:
   like: replace_background
   operation: restyle_background
@@ -541,4 +541,4 @@ restyle_object:
   old: "{does} {the} have the same surface in Video A and Video B?"
   which: ["What {does} {the} in Video B seem to be made of?", "{after}", nothing unusual]
   lasts: "{does} {the} look made of {after} throughout Video B?"
-  lapses: "{does} {the} switch to another material partway through Video B?"
+  lapses: "{does} {the} look made of anything but {after} at any point in Video B?"

@@ -13,7 +13,7 @@ import yaml
 from jinja2 import Environment, StrictUndefined
 
 from ..core.errors import InputError
-from ..core.files import read_text
+from ..core.files import parse_yaml, read_text
 from ..core.layouts import CARD, Dataset, Entry, coinve, hub, ivebench
 from ..core.layouts.manifest import Manifest
 from .statistics import clips_of, count_splits, draw_charts, license_of
@@ -75,10 +75,7 @@ def read_card(dataset: Dataset) -> str | None:
 
 def card_header(card: str) -> dict[str, Any]:
     found = _HEADER.match(card)
-    try:
-        header = yaml.safe_load(found[1]) or {} if found else {}
-    except yaml.YAMLError as error:
-        raise InputError(f"The card's header is not valid YAML: {' '.join(str(error).split())}") from error
+    header = (parse_yaml(found[1], "The card's header") if found else None) or {}
     if not isinstance(header, dict):
         raise InputError("The card's header must hold keys and values.")
     return header

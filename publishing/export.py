@@ -13,6 +13,7 @@ from ..core.files import atomic_path, read_json, read_text, write_json
 from ..core.layouts import CARD
 from ..core.layouts.dataset import inside
 from ..core.layouts.manifest import (
+    FORMAT_VERSION,
     MANIFEST,
     PARENT_CASES,
     SIDE_MANIFEST,
@@ -26,7 +27,7 @@ from ..core.layouts.provenance import Provenance, read_provenance
 from ..core.recipe import Recipe
 from ..core.recipe_loader import PATH_KEYS
 from ..core.reviewed import Reviewed
-from ..core.workfolder import WorkFolder, check_output_folder, exclusive
+from ..core.workfolder import WorkFolder, check_format_version, check_output_folder, exclusive
 from .card import DESCRIPTION, card_files
 from .contents import CREDITS, Contents, Item, Splits, as_json, sha256
 from .hub_layout import hub_contents
@@ -68,7 +69,10 @@ def export_dataset(work: WorkFolder, folder: Path, layout: str, cache: Cache) ->
 def _items(work: WorkFolder, reviewed: Reviewed) -> Splits:
     splits: dict[str, list[Item]] = {name: [] for name in work.recipe().splits}
     for case in reviewed.live_cases():
-        work.video(clip := reviewed.clips[case.clip_id].row)
+        clip = reviewed.clips[case.clip_id].row
+        if clip.imported_from and not (work.root / str(clip.path)).is_file():
+            raise InputError(f"The video of clip {clip.id} is gone. Import {clip.imported_from} again.")
+        work.video(clip)
         for mask in (
             inside(work.root, it.region, f"Case {case.id}") for it in case.instructions if it.region
         ):
@@ -149,7 +153,7 @@ def _write(folder: Path, contents: Contents, cache: Cache) -> None:
         raise InputError(
             f"{foreign[0]} is in the way, and no export wrote it. Move it, or name another folder."
         )
-    _save_edited_card(folder, contents, cache)
+    _save_edited_card(folder, contents, _earlier_cards(folder), cache)
     write_json(listing, sorted(paths))
     for name, content in contents.files.items():
         if not (paths[name].is_file() and cache.content_hash(paths[name]) == sha256(content, cache)):
@@ -163,13 +167,23 @@ def _write(folder: Path, contents: Contents, cache: Cache) -> None:
     write_json(listing, sorted(contents.files))
 
 
-def _save_edited_card(folder: Path, contents: Contents, cache: Cache) -> None:
+def _earlier_cards(folder: Path) -> set[str | None]:
+    """The hashes that earlier exports gave the card. Refuses a dataset that a newer ivekit wrote."""
+    hashes = set()
+    for path in (folder / MANIFEST, folder / SIDE_MANIFEST):
+        stored = None
+        with suppress(InputError):  # Exporting again is how a damaged manifest is mended.
+            stored = read_json(path)
+            hashes.add(read_manifest(path).files.get(CARD))
+        if isinstance(stored, dict) and "format_version" in stored:
+            check_format_version(stored, path, FORMAT_VERSION)
+    return hashes
+
+
+def _save_edited_card(folder: Path, contents: Contents, earlier: set[str | None], cache: Cache) -> None:
     if not (card := folder / CARD).is_file():
         return
-    ours: set[str | None] = {sha256(contents.files[CARD], cache)}
-    for name in (MANIFEST, SIDE_MANIFEST):
-        with suppress(InputError):  # Exporting again is how a damaged manifest is mended.
-            ours.add(read_manifest(folder / name).files.get(CARD))
+    ours = earlier | {sha256(contents.files[CARD], cache)}
     if (digest := cache.content_hash(card)) not in ours:
         card.replace(saved := folder / f"README.{digest[:8]}.md")
         contents.notes.append(

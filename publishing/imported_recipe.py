@@ -9,7 +9,7 @@ from typing import Any
 
 from ..core.errors import InputError
 from ..core.layouts import Dataset
-from ..core.recipe_loader import load_recipe
+from ..core.recipe_loader import PATH_KEYS, load_recipe
 
 _SECTIONS = (
     "seed",
@@ -23,7 +23,8 @@ _SECTIONS = (
     "captions",
     "prompts",
 )
-_OF_THE_MACHINE = ("backend", "model_dir", "subcategories", "regions_dir")
+_OF_THE_MACHINE = ("overlays.backend", "quality.min_vtss", *PATH_KEYS)
+"""What needs a file, a package or weights that this machine may not have."""
 
 
 def dataset_settings(dataset: Dataset) -> tuple[dict[str, Any], list[str]]:
@@ -50,7 +51,7 @@ def dataset_settings(dataset: Dataset) -> tuple[dict[str, Any], list[str]]:
 
 def _harmless(stored: dict[str, Any]) -> dict[str, Any]:
     settings = {
-        name: {key: it for key, it in section.items() if key not in _OF_THE_MACHINE}
+        name: {key: it for key, it in section.items() if f"{name}.{key}" not in _OF_THE_MACHINE}
         if isinstance(section, dict)
         else section
         for name, section in stored.items()
@@ -69,9 +70,11 @@ def _inferred(dataset: Dataset) -> dict[str, Any]:
         return {"prompts": {"cases_per_clip": per_clip}}
     published = _harmless(load_recipe(dataset.layout).model_dump(mode="json"))
     # Only the benchmarks themselves are known to keep to their published size and length.
-    sections = ("splits", "prompts", *(["quality"] if dataset.benchmark else []))
-    return {name: published[name] for name in sections} | {
-        "prompts": published["prompts"] | {"cases_per_clip": per_clip}
+    limits = ("min_short_side", "min_seconds", "max_seconds") if dataset.benchmark else ()
+    return {
+        "splits": published["splits"],
+        "quality": {name: published["quality"][name] for name in limits},
+        "prompts": published["prompts"] | {"cases_per_clip": per_clip},
     }
 
 

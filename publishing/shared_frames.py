@@ -5,11 +5,13 @@ to it than its own clip is a few frames later.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import TypeVar
 
 import numpy as np
+
+from ..core.layouts import Entry
 
 Key = TypeVar("Key")
 
@@ -42,6 +44,19 @@ def find_shared(
             count := _count(_centred(thumbnails(first)), _centred(thumbnails(second)))
         ):
             yield first, second, count
+
+
+def find_overlapping(clips: Sequence[Entry]) -> Iterator[tuple[int, int, int]]:
+    """The same by position, from the spans that clips give in one source. This finds still scenes too."""
+    spans: dict[tuple[str, str], list[tuple[int, int, int]]] = defaultdict(list)
+    for index, details in enumerate(clip.details for clip in clips):
+        start, end = details.get("start_frame") or 0, details.get("end_frame")
+        if details.get("url") and isinstance(start, int) and isinstance(end, int):
+            spans[str(details["url"]), str(details.get("source_name"))].append((index, start, end))
+    for (one, *first), (other, *second) in (pair for it in spans.values() for pair in combinations(it, 2)):
+        count = min(first[1], second[1]) - max(first[0], second[0])
+        if count > 0 and clips[one].case.split != clips[other].case.split:
+            yield one, other, count
 
 
 def _centred(frames: np.ndarray) -> np.ndarray:

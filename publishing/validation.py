@@ -18,7 +18,7 @@ from .card import card_header, read_card
 from .case_checks import Problem, case_problems, label_faults, place_of
 from .files import escaping_links, named_files, present_files
 from .probing import Probe, probe_videos
-from .shared_frames import find_shared
+from .shared_frames import find_overlapping, find_shared
 from .snapshot import imported_snapshot, take_snapshot
 from .statistics import clips_of, license_of
 
@@ -117,7 +117,9 @@ class _Checks:
                 text = f"{entry.video} has {probe.frames} frames, and {entry.case.split} takes {span}."
                 yield Problem(self._severity(entry), "split", text)
         splits = {index: self._clips[index].case.split for index in probes}
-        for *pair, count in find_shared(splits, lambda index: probes[index].thumbnails(self._cache)):
+        seen = find_shared(splits, lambda index: probes[index].thumbnails(self._cache))
+        shared = {(one, other): count for one, other, count in (*seen, *find_overlapping(self._clips))}
+        for pair, count in shared.items():
             one, other = (self._clips[index] for index in pair)
             text = f"{one.video} and {other.video} are in different splits, and share about {count} frames."
             yield Problem(self._severity(one, other), "shared_frames", text)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import av
 import pytest
-from ivekit.core.executor import LocalExecutor
+from ivekit.core.local_executor import LocalExecutor
 from ivekit.core.media import count_stored_frames
 from ivekit.core.records import Case, Instruction
 from ivekit.core.workfolder import WorkFolder

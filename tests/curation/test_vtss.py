@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from ivekit.core.errors import ModelError
-from ivekit.core.executor import LocalExecutor
+from ivekit.core.local_executor import LocalExecutor
 from ivekit.core.models import vtss
 from support.footage import ONLY_MEASURES, curated, with_bars
 from support.model_hub import hub_fixture

@@ -40,6 +40,7 @@ def load(name, tmp_path, **options):
     return loaded.cast_column("video", datasets.Video(decode=False))
 
 
+@pytest.mark.slow
 def test_two_versions_are_published_downloaded_loaded_and_evaluated(hub, work, tmp_path, monkeypatch):
     assert publish(work, "1.0.0").code == 0
     add_clips(work.root, 3, split="long")

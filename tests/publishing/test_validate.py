@@ -120,6 +120,16 @@ def test_quirks_are_warnings_and_so_are_the_faults_of_imported_cases(tmp_path):
     assert found(api.export(tmp_path / "work", tmp_path / "out").dataset) == []
 
 
+@pytest.mark.parametrize(("start", "expected"), [(8, [("shared_frames", "share about 4 frames")]), (12, [])])
+def test_spans_of_one_source_may_meet_but_not_overlap(tmp_path, start, expected):
+    add_clips(tmp_path / "work", 1)
+    work = add_clips(tmp_path / "work", 2, split="long")
+    clips = [it.model_copy(update={"url": "https://example.org/a", "source": "a.mp4"}) for it in work.clips()]
+    clips[1].start_frame, clips[1].end_frame = start, start + 20
+    work.save_clips(clips)
+    has(found(api.export(work.root, tmp_path / "set").dataset), *expected)
+
+
 def test_a_manifest_as_the_first_release_wrote_it_still_serves(hub, tmp_path):
     folder = hub_dataset(tmp_path / "old")
     names = ["short/metadata.parquet", "short/videos/clip1.mp4", "short/videos/clip2.mp4"]
