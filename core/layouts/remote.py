@@ -59,8 +59,9 @@ def resolve(repo: str, revision: str | None) -> str:
 def fetch_metadata(origin: Origin, patterns: Sequence[str]) -> tuple[Path, frozenset[str]]:
     """The snapshot's folder with the matching files in it, and the names of all the repo's files."""
     with hub_errors(origin.repo):
+        wanted = [".gitattributes", *patterns]  # Every repo has it, so the client never warns of no match.
         place = {"repo_type": "dataset", "revision": origin.commit}
-        root = HfApi().snapshot_download(origin.repo, allow_patterns=list(patterns), **place)  # pyright: ignore
+        root = HfApi().snapshot_download(origin.repo, allow_patterns=wanted, **place)  # pyright: ignore
     return Path(str(root)), _listing(origin)
 
 
