@@ -6,6 +6,7 @@ from pathlib import Path
 
 import yaml
 from filelock import FileLock, Timeout
+from pydantic import TypeAdapter, ValidationError
 
 from .decisions import Decision
 from .errors import InputError
@@ -20,9 +21,11 @@ FORMAT_VERSION = 1
 
 
 def check_format_version(manifest: object, path: Path, supported: int = FORMAT_VERSION) -> None:
-    version = manifest.get("format_version") if isinstance(manifest, dict) else None
-    if not isinstance(version, int):
-        raise InputError(f"{path} has no format_version, so ivekit didn't write it.")
+    stated = manifest.get("format_version") if isinstance(manifest, dict) else None
+    try:
+        version = TypeAdapter(int).validate_python(stated)  # Other tools may save it as "1" or 1.0.
+    except ValidationError:
+        raise InputError(f"{path} has no format_version, so ivekit didn't write it.") from None
     if version > supported:
         raise InputError(f"{path} has format {version}, and this ivekit reads up to {supported}. Upgrade it.")
 

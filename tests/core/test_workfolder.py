@@ -21,8 +21,9 @@ def test_a_folder_of_other_files_is_not_taken_over(tmp_path):
         WorkFolder(tmp_path, must_exist=False)
 
 
-def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "work.json").write_text('{"format_version": 99}')
+@pytest.mark.parametrize("version", ["99", '"99"', "99.0"])
+def test_a_newer_format_is_refused(tmp_path, version):
+    (tmp_path / "work.json").write_text(f'{{"format_version": {version}}}')
     with pytest.raises(InputError, match="Upgrade"):
         WorkFolder(tmp_path)
 
