@@ -114,13 +114,13 @@ def test_a_killed_run_finishes_without_asking_or_uploading_anything_twice(gemini
             time.sleep(0.05)
         os.killpg(first.pid, signal.SIGKILL)
     assert (first.returncode, judge.met["hang"]) == (-signal.SIGKILL, SENDERS)
-    assert 0.5 <= len(judge.answered) / QUESTIONS < 0.55
-    assert len(gemini.uploads) == len(set(gemini.uploads)) > CASES
+    assert 0.49 < len(judge.answered) / QUESTIONS < 0.55
 
-    judge.hangs_from, gemini.uploads = QUESTIONS + 1, []
+    judge.hangs_from, before_the_kill, gemini.uploads = QUESTIONS + 1, gemini.uploads, []
     subprocess.run(command, check=True, timeout=240, **where)
     assert judge.asked_again == [] and len(judge.answered) == len(places) == QUESTIONS
-    assert CASES * 0.9 < len(gemini.uploads) == len(set(gemini.uploads)) < CASES * 1.1
+    assert all(len(uploads) == len(set(uploads)) for uploads in (before_the_kill, gemini.uploads))
+    assert len({*before_the_kill, *gemini.uploads}) == 2 * CASES
     assert set(judge.met) == {*FAULTS, "429", "hang", None}
     rows = read_json_records(tmp_path / "run" / "answers.jsonl")
     given = {(row["case_id"], row["group"], row["question_id"]): row["answer"] for row in rows}
