@@ -22,7 +22,7 @@ from ivekit.review.serving import running
 from support.browser import open_chromium
 from support.reviewing import app_for, prompted_work
 
-LOADS, KEYS = 3, 10
+LOADS, KEYS = 2, 6
 
 
 def work_of(root, count):

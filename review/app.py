@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import Callable
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event
 from typing import Any, Literal
 
 from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
@@ -68,8 +68,7 @@ def review_app(work: WorkFolder, regenerate: Regenerate) -> FastAPI:
         app.include_router(routes, prefix=_PRIVATE)
     app.mount(f"{_PRIVATE}/static", StaticFiles(directory=_STATIC))
     app.get("/")(lambda: FileResponse(_STATIC / "review.html"))
-    # The validator's grammar takes seconds to import, which can pass while the browser opens.
-    Thread(target=plural, args=("clip",), daemon=True).start()
+    plural("clip")  # The validator's grammar takes seconds to import: better now than under the first key.
     return app
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -35,11 +35,11 @@ class Inspector:
 
     def __init__(self) -> None:
         self._checked: dict[str, tuple[Case, Clip, list[Remark]]] = {}
-        self._copies: tuple[object, set[str]] = (None, set())
+        self._suspects: tuple[object, set[str]] = (None, set())
         self._audit: tuple[Stamp, dict[str, list[Finding]]] = (None, {})
 
-    def remarks(self, desk: Desk, case_ids: Iterable[str]) -> dict[str, list[Remark]]:
-        copies, findings, remarks = self._copied(desk), self._findings(desk), {}
+    def remarks(self, desk: Desk, case_ids: Collection[str]) -> dict[str, list[Remark]]:
+        copies, findings, remarks = self._copied(desk, case_ids), self._findings(desk), {}
         for case in (desk.outcome("case", case_id).row for case_id in case_ids):
             copy = [Remark("validator", "instructions.0", COPY_COMPLAINT)] if case.id in copies else []
             remarks[case.id] = [*copy, *self._faults(desk, case), *_audited(case, findings.get(case.id, []))]
@@ -54,18 +54,17 @@ class Inspector:
             known = self._checked[case.id] = case, clip, [*found, *_of_questions(case)]
         return known[2]
 
-    def _copied(self, desk: Desk) -> set[str]:
-        """The live cases that say what an earlier one says."""
+    def _copied(self, desk: Desk, case_ids: Collection[str]) -> set[str]:
+        """Cases that repeat an earlier live one. Verdicts add no suspects, so most keys cost nothing."""
+        wording = desk.epoch, sum(bool(it.changes or it.undoes) for it in desk.log)
+        if (known := self._suspects)[0] != wording:
+            cases = [it.row for it in desk.reviewed.cases.values()]
+            known = self._suspects = wording, _copies_among(cases, desk.catalog)
+        if not (suspects := known[1].intersection(case_ids)):
+            return set()
         live = desk.reviewed.live_cases()
-        state = desk.epoch, len(live), sum(it.action != "keep" for it in desk.log)
-        if (known := self._copies)[0] != state:
-            validator, copies = Validator(desk.catalog), set()
-            for case in live:
-                if validator.is_copy(case.instructions, case.clip_id):
-                    copies.add(case.id)
-                validator.remember(case.instructions, case.clip_id)
-            known = self._copies = state, copies
-        return known[1]
+        end = max((place for place, case in enumerate(live, 1) if case.id in suspects), default=0)
+        return _copies_among(live[:end], desk.catalog)
 
     def _findings(self, desk: Desk) -> dict[str, list[Finding]]:
         if (now := stamp(desk.work.root / FINDINGS)) != self._audit[0]:
@@ -74,6 +73,15 @@ class Inspector:
                 by_case[finding.case_id].append(finding)
             self._audit = now, by_case
         return self._audit[1]
+
+
+def _copies_among(cases: list[Case], catalog: Catalog) -> set[str]:
+    validator, copies = Validator(catalog), set()
+    for case in cases:
+        if validator.is_copy(case.instructions, case.clip_id):
+            copies.add(case.id)
+        validator.remember(case.instructions, case.clip_id)
+    return copies
 
 
 def _of_prompts(case: Case, clip: Clip, catalog: Catalog) -> Iterator[Remark]:

@@ -1,8 +1,8 @@
 """What the page is sent: a light row for each card of the grid, and everything about the open one."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import PurePath
 from typing import Any, get_args
 
 from ..core.audit import FINDINGS
@@ -100,7 +100,7 @@ def _clip_row(desk: Desk, clip_id: str) -> Json:
     outcome = desk.reviewed.clips[clip_id]
     clip = outcome.row
     return _marks(outcome) | {
-        "name": PurePath(clip.source).name or clip.id,
+        "name": os.path.basename(clip.source) or clip.id,  # noqa: PTH119 (Path is slow over many rows)
         "text": clip.caption.summary if clip.caption else clip.detail or "",
         "included": clip.status == "kept",
         "reason": clip.reason,

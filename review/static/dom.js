@@ -69,7 +69,7 @@ export function select(attributes, choices, value) {
 
 export const words = (key) => String(key ?? "").replaceAll("_", " ");
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const number = (value) => value.toLocaleString("en");
+export const number = new Intl.NumberFormat("en").format;
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const rounded = (value) =>
   String(Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));

@@ -23,9 +23,9 @@ let lastTrouble = "";
 function draw() {
   if (!state.folder) return;
   drawHeader();
+  if (state.tab === "progress") drawProgress();
+  else drawFilters();
   drawPane();
-  if (state.tab === "progress") return drawProgress();
-  drawFilters();
   drawGrid();
 }
 

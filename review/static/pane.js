@@ -17,6 +17,8 @@ const PAST = {
 
 export const isNarrow = matchMedia("(max-width: 899px)");
 
+let drawn = {};
+
 export function drawPane() {
   const row = state.tab === "progress" ? undefined : current();
   $("pane").hidden = !row;
@@ -29,17 +31,22 @@ export function drawPane() {
   fill($("actions"), actions(row));
   $("body").ariaBusy = !isOpen();
   if (!isOpen()) return;
-  const { detail } = state;
+  const [{ detail }, busy] = [state, state.busy.has(`${kind()} ${row.id}`)];
+  if (drawn.detail !== detail || drawn.busy !== busy) drawFields(detail, busy);
+  drawn = { detail, busy };
+  drawPlayer(isNarrow.matches && !document.body.matches(".enlarged") ? null : detail);
+}
+
+function drawFields(detail, inert) {
   const owner = JSON.stringify([detail.kind, detail.id]);
   const [primary, secondary] = detail.kind === "clip" ? clipColumns(detail) : caseColumns(detail);
-  const attributes = { "data-key": owner, "data-owner": owner, inert: state.busy.has(`${kind()} ${row.id}`) };
+  const attributes = { "data-key": owner, "data-owner": owner, inert };
   if ($("primary").firstChild?.dataset.owner !== owner) {
     if (document.activeElement.closest("[data-owner]")) $("grid").focus(); // Saves what is typed there.
     for (const id of ["body", "primary", "secondary"]) $(id).scrollTop = 0;
   }
   fill($("primary"), h("div", attributes, flag(detail), primary));
   fill($("secondary"), h("div", attributes, secondary, history(detail)));
-  drawPlayer(isNarrow.matches && !document.body.matches(".enlarged") ? null : detail);
 }
 
 function nothing() {

@@ -133,8 +133,10 @@ function follow() {
     // A seek takes time of its own, so a small lag is made up by speed.
     else video.playbackRate = SPEEDS[speed] * (Math.abs(drift) < 1 / fps ? 1 : drift > 0 ? 0.8 : 1.25);
   }
+  const place = frames() ? `${frame() + 1} / ${frames()}` : "";
+  if (place === $("frame").textContent) return;
   Object.assign($("scrubber"), { max: Math.max(0, frames() - 1), value: Math.max(0, frame()) });
-  fill($("frame"), frames() ? `${frame() + 1} / ${frames()}` : "");
+  fill($("frame"), place);
 }
 
 export const step = (count) => seek(frame() + count);
@@ -143,5 +145,5 @@ export const nextSpeed = () => ((speed = (speed + 1) % SPEEDS.length), apply());
 export const nextMask = () => (mask = mask + 1 < masks.length ? mask + 1 : -1);
 
 $("scrubber").addEventListener("input", (event) => seek(Number(event.target.value)));
-setInterval(follow, 50);
+setInterval(follow, 100);
 apply();

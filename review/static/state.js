@@ -124,6 +124,8 @@ export function sync() {
   return syncing;
 }
 
+const isShown = (row) => state.tab === "progress" || row.id === current()?.id;
+
 async function takeRows() {
   const answer = await get("rows", { epoch: state.epoch, position });
   const first = !state.folder;
@@ -140,7 +142,8 @@ async function takeRows() {
   [state.epoch, position, audit] = [answer.epoch, answer.position, answer.audit];
   if (first && location.hash.includes("show=findings")) await takeFindings();
   if (first) readAddress();
-  else if (answer.folder || audited || touched.length) moved();
+  else if (answer.folder || audited || touched.some(isShown)) moved();
+  else if (touched.length) changed();
   if (answer.folder || audited || reworded || answer.clip.some((row) => row.corrected))
     loaded.then(takeFindings);
 }
