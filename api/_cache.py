@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 from ..core.cache import Cache
@@ -48,8 +49,9 @@ def cache(
     entries = list(stored(store := Cache()))
     present = {entry.kind for entry in entries}
     named = {name.strip() for name in (kinds.split(",") if isinstance(kinds, str) else kinds or ())}
-    for name in sorted(named - present):
-        raise InputError(f"The cache holds no '{name}'. {suggest(name, sorted(present)) if present else ''}")
+    for name in sorted(named - present - set(PAID_KINDS)):
+        if get_close_matches(name, present):  # Otherwise there is just none of that kind yet.
+            raise InputError(f"The cache holds no '{name}'. {suggest(name, present)}")
     chosen = named or present - set(PAID_KINDS)
     pruned = (
         expendable(entries, chosen, unused_days, None if max_gb is None else max_gb * 1e9) if prune else []

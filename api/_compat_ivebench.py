@@ -13,7 +13,9 @@ from ..core.layouts.ivebench import read_case
 from ..core.models.ledger import Ledger
 from ..core.recipe_loader import Overrides
 from ..evaluation.aggregation import Scores, aggregate
+from ..evaluation.alignment import Alignment
 from ..evaluation.edits import find_edits
+from ..evaluation.edits_folder import read_manifest
 from ..evaluation.judges import JudgeChoice
 from ..evaluation.metrics import MetricOptions
 from ..evaluation.official.checkpoints import Checkpoints
@@ -87,6 +89,7 @@ def compat_ivebench(
         metrics=names,
         judges=JudgeChoice(listed(judge), listed(base_url), None, overrides),
         options=MetricOptions(published, Path(prompt_dir) if prompt_dir else None),
+        alignment=manifest.alignment if (manifest := read_manifest(targets)) else Alignment(),
         media=not sourceless,
         workers=workers,
         executor=executor,

@@ -81,7 +81,7 @@ def edit(
 
 
 def _fetched(data: Dataset, entries: list[Entry]) -> list[Entry]:
-    download(data, [path for entry in entries for path in entry.files])
+    download(data, [entry.video for entry in entries])
     require_sources(entries)
     return entries
 

@@ -1,6 +1,6 @@
-"""How curation without networks grows: memory with a video's length and size, time with the number of files.
+"""How curation grows with a video's length, the number of files, and the number of one-thread workers.
 
-python benchmarks/curation_scale.py FOLDER
+python benchmarks/curation_scale.py FOLDER [length] [files] [workers]
 """
 
 import os
@@ -10,68 +10,105 @@ import tempfile
 import time
 from itertools import cycle, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from ivekit.core.media import VideoWriter
-from variants import excerpt, fit, write
+from variants import excerpt
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support.videos import encode, scene
 
 NO_NETWORKS = [
     *("tags.enabled=false", "captions.enabled=false"),
     *("quality.min_technical_quality=null", "quality.min_editability=null"),
 ]
-# The largest of the workers, which are the children of the process that curates.
+NO_OCR = "overlays.enabled=false"
+ONE_THREAD = ["IVEKIT_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"]
 CURATE = """
 import resource, sys
 from ivekit import api
-api.curate(sys.argv[1], sys.argv[2], overrides=sys.argv[3:], workers=1)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+kept = api.curate(sys.argv[1], sys.argv[2], workers=int(sys.argv[3]), overrides=sys.argv[4:]).kept
+peaks = [resource.getrusage(it).ru_maxrss for it in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+print(sum(kept.values()), *peaks)
 """
 
 
-def curate(videos, *overrides):
-    """Seconds, and a worker's peak memory in MB."""
+class Usage(NamedTuple):
+    """`main` and `worker` are the peak MB of the command's own process and of its largest worker."""
+
+    seconds: float
+    clips: int
+    main: float
+    worker: float
+
+
+def curate(videos, *overrides, workers=1):
     with tempfile.TemporaryDirectory() as folder:
         started = time.monotonic()
-        command = [sys.executable, "-c", CURATE, videos, f"{folder}/work", *NO_NETWORKS, *overrides]
-        peak = subprocess.check_output(command, env=os.environ | {"IVEKIT_CACHE": folder})
-        return time.monotonic() - started, int(peak) / 1024
+        command = [
+            sys.executable,
+            "-c",
+            CURATE,
+            videos,
+            f"{folder}/work",
+            str(workers),
+            *NO_NETWORKS,
+            *overrides,
+        ]
+        variables = os.environ | dict.fromkeys(ONE_THREAD, "1") | {"IVEKIT_CACHE": folder}
+        clips, *peaks = map(int, subprocess.check_output(command, env=variables).split())
+        return Usage(time.monotonic() - started, clips, *(peak / 1024 for peak in peaks))
 
 
-def looped(path, frames, size):
+def looped(path, frames, size, shot=5):
     """A real shot played back and forth inside bars, so that every clip is encoded again."""
     if not path.exists():
-        shot = excerpt(5, np.random.default_rng(0), 100)
+        images = excerpt(shot, np.random.default_rng(0), 100)
         bar = size[1] // 16 * 2
         with VideoWriter(path, 25, crf=23) as writer:
-            for image in islice(cycle(shot + shot[::-1]), frames):
+            for image in islice(cycle(images + images[::-1]), frames):
                 picture = cv2.resize(image, (size[0], size[1] - 2 * bar))
                 writer.write(cv2.copyMakeBorder(picture, bar, bar, 0, 0, cv2.BORDER_CONSTANT))
     return path
 
 
 def many(folder, count):
+    """Short videos that all differ, so that every one is kept and written."""
     folder.mkdir(exist_ok=True)
     for number in range(count):
         if not (path := folder / f"{number}.mp4").exists():
-            random = np.random.default_rng(number)
-            left, top = random.integers(0, 100, 2)
-            write(path, fit([image[top:, left:] for image in excerpt(number, random, 36)], (356, 200)))
+            encode(path, scene(number, 48, (384, 216)))
     return folder
 
 
-def main():
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    short, long = (curate(looped(folder / f"{frames}.mp4", frames, (640, 360)))[1] for frames in (500, 5000))
-    print(f"worker memory: {short:.0f} MB for 500 frames, {long:.0f} MB for 5,000 ({long / short:.2f}x)")
-    _, large = curate(looped(folder / "4k.mp4", 64, (3840, 2160)), "quality.enabled=false")
-    print(f"worker memory at 4K: {large:.0f} MB")
-    few, lots = (
-        curate(many(folder / f"{count} files", count), "overlays.enabled=false")[0] for count in (20, 200)
+def length(folder):
+    short, long = (
+        curate(looped(folder / f"{frames}.mp4", frames, (640, 360))).worker for frames in (500, 5000)
     )
-    print(f"time: {few:.1f} s for 20 files, {lots:.1f} s for 200 ({lots / few:.1f}x)")
+    print(f"worker memory: {short:.0f} MB for 500 frames, {long:.0f} MB for 5,000 ({long / short:.2f}x)")
+    large = curate(looped(folder / "4k.mp4", 64, (3840, 2160)), "quality.enabled=false").worker
+    print(f"worker memory at 4K: {large:.0f} MB")
+
+
+def files(folder):
+    few, lots = (curate(many(folder / f"{count} files", count), NO_OCR, workers=2) for count in (100, 1000))
+    for name, small, large in zip(Usage._fields, few, lots, strict=True):
+        print(f"{name}: {small:.1f} for 100 files, {large:.1f} for 1,000 ({large / small:.2f}x)")
+
+
+def workers(folder):
+    """Real shots at 720p inside bars, which are analysed, read for text, and encoded again."""
+    videos = folder / "720p"
+    for number in range(12):
+        looped(videos / f"{number}.mp4", 250, (1280, 720), shot=number)
+    one, two = (curate(videos, workers=count).seconds for count in (1, 2))
+    print(f"12 videos of 10 s: {one:.1f} s with one worker, {two:.1f} s with two ({one / two:.2f}x)")
 
 
 if __name__ == "__main__":
-    main()
+    (scratch := Path(sys.argv[1])).mkdir(parents=True, exist_ok=True)
+    for part in (length, files, workers):
+        if part.__name__ in sys.argv[2:] or len(sys.argv) == 2:
+            part(scratch)

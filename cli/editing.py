@@ -46,7 +46,7 @@ def edit(
         float | None, _for_commands("--timeout", "SECONDS", "Stop a case that takes longer.")
     ] = None,
     existing: Annotated[
-        str | None, _for_commands("--existing", "WHAT", "keep or redo the edits that another command made.")
+        str | None, _for_commands("--existing", "WHAT", "keep another command's edits, or redo all.")
     ] = None,
     workers: Annotated[
         int | None,

@@ -106,7 +106,10 @@ def score(
     result = api.score(path, weights=weights, by=by)
     if as_json:
         print(
-            json.dumps({name: it for name, it in asdict(result).items() if it or name == "profile"}, indent=2)
+            json.dumps(
+                {name: it for name, it in asdict(result).items() if it or name in ("results", "profile")},
+                indent=2,
+            )
         )
         return
     show_results({"": result.results + result.regions}, result.profile)

@@ -5,6 +5,7 @@ Only an actor that has started gets work, so none waits on a machine that has le
 """
 
 import os
+import re
 import socket
 import sys
 import time
@@ -30,7 +31,10 @@ Result = TypeVar("Result")
 
 _MOST_LOSSES = 4
 _PATIENCE_SECONDS = 30
-_PASSED_ON = ("IVEKIT_", "HF_HOME", "HF_HUB_", "HF_ENDPOINT", "XDG_CACHE_HOME", "HOME")
+_PASSED_ON = re.compile(
+    r"IVEKIT_(CACHE|MODELS|GITHUB_MIRROR|MAX_\w+)|HF_(HOME|ENDPOINT|HUB_(CACHE|OFFLINE|DISABLE_\w+))"
+    r"|XDG_CACHE_HOME|HOME"
+)
 
 
 @dataclass(frozen=True)
@@ -154,7 +158,7 @@ class RayExecutor:
         most = CORES_A_NETWORK if self._networks else 1
         cores = max(1, int(min([most, *(node["CPU"] // (node["GPU"] if gpus else 1) for node in nodes)])))
         room = sum(min(node["CPU"] // cores, node["GPU"]) if gpus else node["CPU"] // cores for node in nodes)
-        variables = {name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON)}
+        variables = {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)}
         variables |= thread_limits(cores) | {"PYTHONPATH": os.pathsep.join(sys.path)}
         setting = _Setting(variables, str(Path.cwd()), self._token, version("ivekit"), self._timeout)
         kind = self._ray.remote(_Host).options(num_cpus=cores, num_gpus=gpus, scheduling_strategy="SPREAD")

@@ -47,7 +47,7 @@ class CommandLine:
         for position, word in enumerate(self.words):
             if word == _EACH_INSTRUCTION:
                 arguments += instructions
-            elif self._is_script(position):
+            elif position in self._scripts:
                 arguments.append(_PLACEHOLDER.sub(_as_variable, word))
             else:
                 arguments.append(
@@ -55,9 +55,11 @@ class CommandLine:
                 )
         return arguments, {_variable(name): value for name, value in values.items()}
 
-    def _is_script(self, position: int) -> bool:
-        before = self.words[:position]
-        return any(Path(it).name in _SHELLS for it in before) and bool(re.fullmatch(r"-[a-z]*c", before[-1]))
+    @property
+    def _scripts(self) -> set[int]:
+        """The positions of the words that a shell will run as code."""
+        starts = (at + 1 for at, word in enumerate(self.words) if Path(word).name in _SHELLS)
+        return {script for start in starts if (script := _script_among(self.words, start)) is not None}
 
     def _check(self) -> None:
         for name in sorted(self.placeholders - set(PLACEHOLDERS)):
@@ -76,6 +78,16 @@ class CommandLine:
                 "To set a variable, start with: env NAME=value" if "=" in program else "Give its full path."
             )
             raise InputError(f"--command starts with '{program}', which is not a program here. {hint}")
+
+
+def _script_among(words: Sequence[str], start: int) -> int | None:
+    """A shell's first word that is no option is its script, if `-c` was among the options."""
+    at, inline = start, False
+    while at < len(words) and words[at].startswith(("-", "+")):
+        letters = "" if words[at].startswith("--") else words[at][1:]
+        inline = inline or "c" in letters
+        at += 1 + letters.lower().count("o") + (words[at] in ("--rcfile", "--init-file"))
+    return at if inline and at < len(words) else None
 
 
 def _variable(name: str) -> str:

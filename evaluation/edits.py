@@ -47,8 +47,9 @@ def videos_by_name(folder: Path) -> dict[str, Path]:
     return {_name(path): path for path in _videos_below(folder)}
 
 
-def require_sources(entries: Sequence[Entry]) -> None:
-    if absent := [path for entry in entries for path in entry.files if not path.exists()]:
+def require_sources(entries: Sequence[Entry], masks: bool = False) -> None:
+    paths = (path for entry in entries for path in (entry.files if masks else [entry.video]))
+    if absent := [path for path in paths if not path.exists()]:
         others = f", and {len(absent) - 1} more" if len(absent) > 1 else ""
         raise InputError(
             f"The dataset lacks the video {absent[0]}{others}. "

@@ -29,13 +29,13 @@ class Cost(Record):
 class Manifest(Record):
     """`editor` is a baseline's name or `command`. `cases` holds a fingerprint of each finished edit.
 
-    `command` is a hash, and `alignment` how the sources were resized for it.
+    `commands` has a hash of the command that made each, and `alignment` tells how its source was resized.
     """
 
     format_version: int = FORMAT_VERSION
     editor: str
     cases: dict[str, str] = {}
-    command: str | None = None
+    commands: dict[str, str] = {}
     alignment: Alignment = Alignment()
     costs: dict[str, Cost] = {}
 

@@ -46,7 +46,9 @@ def _first_frame(path: Path) -> np.ndarray:
 
 def _thumbnails(edited: np.ndarray, original: np.ndarray, alignment: Alignment) -> tuple[np.ndarray, ...]:
     size = edited.shape[1], edited.shape[0]
-    aligned = alignment.fit((original.shape[1], original.shape[0]), size).apply(original)
+    grid = original.shape[1], original.shape[0]
+    kept = alignment.fit(grid, size).kept_of(grid)
+    aligned = original[kept.y : kept.bottom, kept.x : kept.right]
     return tuple(_thumbnail(np.ascontiguousarray(it), size) for it in (edited, aligned))
 
 

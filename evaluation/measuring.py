@@ -23,6 +23,7 @@ from .viewing import MIN_FRAMES, Target, expected_frames, shape_of, view
 
 VERSION = 2
 MIN_SIDE = 16
+_MOST_RESHAPING = 16
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ def measure(task: Task) -> Measured:
         return list(dict.fromkeys(probe for metric in metrics for probe in task.metrics[metric]))
 
     with _blaming("source", source), VideoReader(source) as reader:
-        claimed, grid = shape_of(reader, expected_frames(reader)), reader.info.source_size
+        frames = task.cache.get("lengths", task.cache.content_hash(source)) or expected_frames(reader)
+        claimed, grid = shape_of(reader, frames), reader.info.source_size
     edit = _view_edit(task, probes(task.metrics), claimed)
     target = Target(edit.shape, task.alignment)
     with _blaming("source", source):
@@ -102,6 +104,8 @@ def check_scorable(edit: Shape, source: Shape) -> None:
         raise InvalidEdit(f"the edit is cut to {edit.frames} of the {needed} frames it needs at least")
     if min(edit.width, edit.height) < min(MIN_SIDE, source.width, source.height):
         raise InvalidEdit(f"the edit is only {edit.width} × {edit.height} pixels")
+    if not 1 / _MOST_RESHAPING < edit.width * source.height / (edit.height * source.width) < _MOST_RESHAPING:
+        raise InvalidEdit(f"the edit, at {edit.width} × {edit.height}, is a sliver of the source's shape")
 
 
 def _view_source(task: Task, probes: list[Probe[Any]], target: Target, claimed: Shape) -> View:
@@ -114,10 +118,8 @@ def _view_source(task: Task, probes: list[Probe[Any]], target: Target, claimed: 
     needed = [probe for probe in probes if probe not in known]
     needed += _absent_proxy(task, source_proxy(cache, source, target))
     if not needed:
-        return View(
-            claimed.model_copy(update={"frames": cache.get("lengths", digest) or claimed.frames}), known
-        )
-    fresh = view(source, needed, target)
+        return View(claimed, known)
+    fresh = view(source, needed, target, frames=claimed.frames)
     cache.put("lengths", digest, fresh.shape.frames)
     for probe in keys.keys() - known.keys():
         if not isinstance(reading := fresh.readings[probe], IvekitError):

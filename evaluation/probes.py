@@ -77,17 +77,19 @@ class Meter(ABC, Generic[Reading]):
 class Probe(ABC, Generic[Reading]):
     """A frozen dataclass that names a meter and its settings. Equal probes share one meter.
 
-    A `cached` probe reads a dict of arrays. That of a source is kept, for the next editor's run.
+    A `cached` probe reads a dict of arrays. That of a source is kept for the next editor's run, so raise
+    `version` with any change to its meter.
     """
 
     cached: ClassVar[bool] = False
+    version: ClassVar[int] = 1
 
     @abstractmethod
     def meter(self, stream: Stream) -> Meter[Reading]: ...
 
     def identity(self) -> Any:
         """All that decides the reading, besides the frames."""
-        return type(self).__qualname__, self
+        return type(self).__qualname__, self.version, self
 
 
 @dataclass(frozen=True)
@@ -98,9 +100,6 @@ class Watch(Probe[Reading]):
 
     def meter(self, stream: Stream) -> Meter[Reading]:
         return self.kind()
-
-    def identity(self) -> str:
-        return self.kind.__qualname__
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from pathlib import Path
 from ..core.errors import InputError
 from ..core.media import Size, VideoReader, VideoWriter, count_frames
 from .alignment import Alignment
+from .rows import Shape
+from .viewing import expected_frames, shape_of
 
 _NEAR_LOSSLESS_CRF = 8
 
@@ -23,10 +25,15 @@ class Resizing:
         if self.max_frames is not None and self.max_frames < 1:
             raise InputError(f"--max-frames must be at least 1, not {self.max_frames}.")
 
-    def apply(self, source: Path, resized: Path) -> Path:
+    def apply(self, source: Path, resized: Path) -> tuple[Path, Shape]:
         """The source itself if nothing is asked for, or else `resized`. The frame rate stays."""
-        if self.size is None and self.max_frames is None:
-            return source
+        if self.size or self.max_frames:
+            self._write(source, resized)
+            source = resized
+        with VideoReader(source) as reader:
+            return source, shape_of(reader, expected_frames(reader))
+
+    def _write(self, source: Path, resized: Path) -> None:
         frames = count_frames(source)
         kept = self.alignment.frames(frames, self.max_frames or frames)
         with (
@@ -36,7 +43,6 @@ class Resizing:
             fit = self.alignment.fit(reader.info.size, self.size or reader.info.size)
             for frame in reader.select(kept):
                 writer.write(fit.apply(frame.rgb()))
-        return resized
 
 
 def parse_size(size: str | Size | None) -> Size | None:

@@ -84,8 +84,11 @@ class Run:
             executor = connections.enter_context(open_executor(settings.executor, settings.workers))
             metrics = self._metrics(connections)
             # A case with no edit is fetched too, as the dataset's fingerprint covers its video.
-            download(self._dataset, [path for entry in self._entries for path in entry.files])
-            require_sources([entry for entry in self._entries if entry.case.id in self._edits.by_case])
+            masks = any(metric.reads_masks for metric in metrics)
+            download(
+                self._dataset, [path for it in self._entries for path in (it.files if masks else [it.video])]
+            )
+            require_sources([entry for entry in self._entries if entry.case.id in self._edits.by_case], masks)
             self.notices = check_edits(self._entries, self._edits, settings.alignment, executor, self._cache)
             if self.editor.baseline:  # Its copies are no mistake.
                 self.notices = [notice for notice in self.notices if notice.kind != "copy"]

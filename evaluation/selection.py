@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 from ..core.errors import InputError, suggest
 from ..core.layouts import Dataset, Entry
@@ -12,9 +13,12 @@ from .protocols import SLOTS
 
 def choose_metrics(dataset: Dataset, profile: Profile, asked: str | Sequence[str] | None) -> list[str]:
     """All that the dataset's layout supports, or the named ones. A protocol's name stands for all of its."""
+    masks = [mask for entry in dataset.entries for mask in entry.regions if mask]
+    # A folder that has lost its masks can still be scored on the rest.
     supported = {
         "ivebench": dataset.layout != "coinve",
-        "regions": any(mask for entry in dataset.entries for mask in entry.regions),
+        "regions": bool(masks)
+        and (asked is not None or bool(dataset.origin) or all(map(Path.exists, masks))),
     }
     offered = [metric.name for metric in profile.metrics if supported[SLOTS[metric.name].protocol]]
     if any(group.questions for entry in dataset.entries for group in entry.case.checklist):

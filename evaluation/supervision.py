@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -13,6 +14,8 @@ from threading import Event, Thread
 from ..core.devices import query_gpus
 
 _POLL_SECONDS = 0.25
+_GUARD = "import os, sys; sys.stdin.read(); os.killpg(int(sys.argv[1]), 9)"
+"""Its input ends when we do, even by `kill -9`, and then so does the editor that would keep the GPU."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,9 @@ def supervise(
         except (OSError, ValueError) as error:
             return Ending(f"the command can't be started: {error}", 0, None)
     memory.watch(process.pid)
+    guard = subprocess.Popen(
+        [sys.executable, "-S", "-c", _GUARD, str(process.pid)], stdin=subprocess.PIPE, start_new_session=True
+    )
     try:
         while process.poll() is None and not problem:
             with suppress(subprocess.TimeoutExpired):
@@ -61,6 +67,8 @@ def supervise(
         seconds = time.monotonic() - started
     finally:
         _end(process)
+        with guard:
+            guard.kill()
     if process.returncode and not problem:
         problem = f"the command ended with code {process.returncode}"
     return Ending(problem, seconds, memory.finish())

@@ -6,31 +6,33 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from queue import Queue
 from threading import Event, Lock
 
 from ..core.cache import Cache, fingerprint
 from ..core.devices import visible_gpus
-from ..core.errors import InputError, IvekitError, UnreadableVideo
+from ..core.errors import InputError, IvekitError
+from ..core.executor import Executor, open_executor
 from ..core.layouts import Entry
-from ..core.media import VideoReader
+from ..core.media import count_frames
 from ..core.progress import announce, track
+from ..core.worker import Failure
 from .command_line import CASE_FIELDS, CommandLine
 from .edits import videos_by_name
 from .edits_folder import Cost, Manifest, editing
 from .resizing import Resizing
 from .supervision import supervise
-from .viewing import expected_frames
 
 EDITOR = "command"
-_DRAFTS = ".drafts"
+_DRAFTS, _OUTDATED = ".drafts", ".outdated"
 _LOG_TAIL_BYTES = 2000
 
 
 @dataclass(frozen=True)
 class UserEditor:
-    """`existing` says what becomes of the edits of another command: `keep`, `redo`, or None to refuse."""
+    """`existing` is `keep`, `redo`, or None to keep this command's edits and refuse another's."""
 
     command: CommandLine
     resizing: Resizing
@@ -67,89 +69,96 @@ def run_editor(editor: UserEditor, entries: Sequence[Entry], folder: Path, cache
         finally:
             session.stop.set()
             pool.shutdown(cancel_futures=True)
+            session.close()
             shutil.rmtree(folder / _DRAFTS, ignore_errors=True)
     return failures
 
 
 class _Session:
+    """Threads take turns on the seats. A seat has a GPU, and a worker process that does its decoding."""
+
     def __init__(self, editor: UserEditor, folder: Path, manifest: Manifest, cache: Cache) -> None:
         self._editor, self._folder, self._manifest, self._cache = editor, folder.absolute(), manifest, cache
+        # Only a hash is stored, since a command may hold a key.
+        self._command = fingerprint(editor.command, editor.resizing)
         self.stop, self._saving = Event(), Lock()
         # One editor may use every GPU. Several get one each.
         gpus = visible_gpus() if editor.workers > 1 else []
-        self._seats: Queue[dict[str, str]] = Queue()
+        self._seats: Queue[tuple[dict[str, str], Executor]] = Queue()
         for at in range(editor.workers):
-            self._seats.put({"CUDA_VISIBLE_DEVICES": gpus[at % len(gpus)]} if gpus else {})
+            gpu = {"CUDA_VISIBLE_DEVICES": gpus[at % len(gpus)]} if gpus else {}
+            self._seats.put((gpu, open_executor("local", editor.workers)))
+
+    def close(self) -> None:
+        while not self._seats.empty():
+            self._seats.get()[1].release()
 
     def waiting(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Outdated edits are moved aside first, so that none is scored if its replacement fails."""
         editor, manifest, present = self._editor, self._manifest, videos_by_name(self._folder)
-        # Only a hash is stored, since a command may hold a key.
-        command, made = fingerprint(editor.command, editor.resizing), present.keys() & manifest.cases.keys()
-        if made and manifest.command != command and editor.existing is None:
+        # An edit that the manifest doesn't know was put there by the user, and stays.
+        made = present.keys() & manifest.cases.keys()
+        foreign = {name for name in made if manifest.commands.get(name) != self._command}
+        if foreign and editor.existing is None:
             raise InputError(
-                f"{self._folder} holds {len(made)} edits made with another command or size. Add "
+                f"{self._folder} holds {len(foreign)} edits made with another command or size. Add "
                 "--existing keep to make only the rest, or --existing redo to make all again."
             )
-        if editor.existing == "redo" and manifest.command != command:
-            manifest.cases = dict.fromkeys(manifest.cases, "")
-        manifest.command, manifest.alignment = command, editor.resizing.alignment
-        # An edit that the manifest doesn't know was put there by the user.
-        return [
-            entry
-            for entry in entries
-            if entry.case.id not in present
-            or manifest.cases.get(entry.case.id) not in (None, self._key(entry))
-        ]
+        if foreign and editor.existing == "keep" and manifest.alignment != editor.resizing.alignment:
+            raise InputError(
+                f"The edits in {self._folder} were made with another --align-*, so they can't be kept."
+            )
+        chosen = [entry for entry in entries if entry.case.id in made]
+        outdated = {
+            it.case.id
+            for it in chosen
+            if editor.existing == "redo" or manifest.cases[it.case.id] != self._key(it)
+        }
+        for name in outdated | (foreign if editor.existing == "redo" else set()):
+            _move_aside(present.pop(name))
+        manifest.alignment = editor.resizing.alignment
+        return [entry for entry in entries if entry.case.id not in present]
 
     def edit(self, entry: Entry) -> None:
         case_id, log = entry.case.id, self._folder / "logs" / f"{entry.case.id}.log"
-        with self._seat() as seat, self._draft() as draft:
-            try:
-                values = self._values(entry, draft)
-            except UnreadableVideo as error:
-                raise _NoEdit(f"the source {entry.video.name} can't be read: {error}") from None
+        with self._seat() as (gpu, decoder), self._draft() as draft:
             arguments, variables = self._editor.command.fill(
-                values, [it.text for it in entry.case.instructions]
+                self._values(entry, draft, decoder), [it.text for it in entry.case.instructions]
             )
             alone = self._editor.workers == 1
-            ending = supervise(arguments, variables | seat, log, self._editor.timeout, self.stop, alone=alone)
+            ending = supervise(arguments, variables | gpu, log, self._editor.timeout, self.stop, alone=alone)
             made = videos_by_name(draft / "edit").get(case_id)
-            if problem := ending.problem or _problem_with(made):
+            if problem := ending.problem or _problem_with(made, decoder):
                 raise _NoEdit(f"{problem}{_last_words(log)}. Its output is in {log}")
             assert made
             cost = Cost(
                 sha256=self._cache.content_hash(made), seconds=ending.seconds, peak_gpu_mb=ending.peak_gpu_mb
             )
             with self._saving:
-                if outdated := videos_by_name(self._folder).get(case_id):
-                    outdated.rename(draft / "outdated")
-                self._manifest.cases[case_id], self._manifest.costs[case_id] = self._key(entry), cost
-                self._manifest.save(self._folder)
+                manifest = self._manifest
+                manifest.cases[case_id], manifest.commands[case_id] = self._key(entry), self._command
+                manifest.costs[case_id] = cost
+                manifest.save(self._folder)
                 made.rename(self._folder / made.name)
 
     def _key(self, entry: Entry) -> str:
         return fingerprint(_texts(entry), self._cache.content_hash(entry.video))
 
-    def _values(self, entry: Entry, draft: Path) -> dict[str, str]:
-        source = self._editor.resizing.apply(entry.video, draft / f"{entry.case.id}.mp4")
-        frames = draft / "edit" / entry.case.id
+    def _values(self, entry: Entry, draft: Path, decoder: Executor) -> dict[str, str]:
+        resize = partial(self._editor.resizing.apply, resized=draft / f"{entry.case.id}.mp4")
+        [(_, prepared)] = decoder.map(resize, [entry.video])
+        if isinstance(prepared, Failure):
+            raise _NoEdit(f"the source {entry.video.name} can't be read: {prepared.detail}")
+        (source, shape), frames = prepared, draft / "edit" / entry.case.id
         (frames if "output_frames" in self._editor.command.placeholders else frames.parent).mkdir(
             parents=True
         )
-        with VideoReader(source) as reader:
-            (width, height), count, fps = reader.info.size, expected_frames(reader), reader.info.fps
-        video = {
-            "source": source.absolute(),
-            "width": width,
-            "height": height,
-            "frames": count,
-            "fps": f"{float(fps):g}",
-        }
-        places = {"output": f"{frames}.mp4", "output_frames": frames}
-        return _texts(entry) | {name: str(value) for name, value in (video | places).items()}
+        places = {"source": source.absolute(), "output": f"{frames}.mp4", "output_frames": frames}
+        values = places | shape.model_dump() | {"fps": f"{shape.fps:g}"}
+        return _texts(entry) | {name: str(value) for name, value in values.items()}
 
     @contextmanager
-    def _seat(self) -> Iterator[dict[str, str]]:
+    def _seat(self) -> Iterator[tuple[dict[str, str], Executor]]:
         seat = self._seats.get()
         try:
             yield seat
@@ -163,6 +172,12 @@ class _Session:
             yield Path(name)
 
 
+def _move_aside(edit: Path) -> None:
+    (aside := edit.parent / _OUTDATED / edit.name).parent.mkdir(exist_ok=True)
+    shutil.rmtree(aside, ignore_errors=True)
+    edit.replace(aside)
+
+
 def _texts(entry: Entry) -> dict[str, str]:
     case, first = entry.case, entry.case.instructions[0]
     texts = {"case_id": case.id, "split": case.split, "instruction": case.edit_prompt}
@@ -172,14 +187,11 @@ def _texts(entry: Entry) -> dict[str, str]:
     }
 
 
-def _problem_with(made: Path | None) -> str | None:
+def _problem_with(made: Path | None, decoder: Executor) -> str | None:
     if made is None:
         return "the command wrote no video"
-    try:
-        with VideoReader(made):
-            return None
-    except UnreadableVideo as error:
-        return f"what the command wrote can't be read: {error}"
+    [(_, frames)] = decoder.map(count_frames, [made])
+    return f"what the command wrote can't be read: {frames.detail}" if isinstance(frames, Failure) else None
 
 
 def _last_words(log: Path) -> str:

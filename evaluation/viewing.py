@@ -36,12 +36,12 @@ def view(
     probes: Collection[Probe[Any]],
     target: Target | None = None,
     check: Callable[[Shape], None] = lambda _: None,
+    frames: int | None = None,
 ) -> View:
     """Meters are told the number of frames, so a header that lacks it or lies costs a second decode.
 
-    `check` may turn the video down before any meter sees it.
+    `check` may turn the video down before any meter sees it. `frames` is their number, if known.
     """
-    frames = None
     for _ in range(2):
         with VideoReader(path) as reader:
             check(shape := shape_of(reader, frames or expected_frames(reader)))

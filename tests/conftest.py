@@ -10,6 +10,8 @@ os.environ |= {
     "HF_HUB_DISABLE_UPDATE_CHECK": "1",
     "ORT_DISABLE_TELEMETRY": "1",
 }
+if "PYTEST_XDIST_WORKER" in os.environ:  # Networks that each take every core slow each other several times.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 # Seeded, so that a failure repeats. IVEKIT_EXAMPLES=2000 searches further.
 settings.register_profile(
     "seeded",

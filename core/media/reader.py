@@ -17,7 +17,7 @@ from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 from PIL import Image, ImageOps
 
-from ..errors import UnreadableVideo
+from ..errors import IvekitError, UnreadableVideo
 from ..worker import heartbeat
 from .bounds import check_duration, check_file, check_size
 from .discovery import frame_files
@@ -141,6 +141,7 @@ class VideoReader:
             claimed_frames=stream.frames or None,
             codec=stream.codec_context.codec.canonical_name,
         )
+        check_size(*self.info.size)
 
     def _open_file(self) -> Iterator[av.VideoFrame]:
         if self.path.stat().st_size == 0:
@@ -246,9 +247,12 @@ def _read_images(folder: Path) -> Iterator[av.VideoFrame]:
                 image = ImageOps.exif_transpose(stored)
                 if image.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it.
                     image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-                yield av.VideoFrame.from_ndarray(np.asarray(image.convert("RGB")), format="rgb24")
-        except (OSError, Image.DecompressionBombError) as error:
+                pixels = np.asarray(image.convert("RGB"))
+        except (IvekitError, MemoryError):
+            raise
+        except Exception as error:  # Pillow has many ways to say that a file is damaged.
             raise UnreadableVideo(f"its frame {path.name} can't be read") from error
+        yield av.VideoFrame.from_ndarray(pixels, format="rgb24")
 
 
 @contextmanager

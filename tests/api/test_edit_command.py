@@ -1,11 +1,13 @@
 import json
 import os
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from ivekit import api
+from ivekit.evaluation.command_line import CommandLine
 from support.command import ivekit
 from support.datasets import checklist_case, coinve_dataset, ivebench_dataset, prompt
 from support.processes import eventually, has_ended
@@ -60,10 +62,17 @@ def test_prompts_arrive_as_single_arguments(tmp_path, command):
     assert len(decode(result.videos["short_0001"])) == 12 and not (tmp_path / "pwned").exists()
 
 
-@pytest.mark.parametrize("quoted", ["{instruction}", '"{instruction}"', "'{instruction}'"])
-def test_a_shell_script_never_reads_a_prompt_as_code(tmp_path, command, quoted):
+@pytest.mark.parametrize(
+    ("shell", "quoted"),
+    [
+        ("sh -ec", "{instruction}"),
+        ("bash -c --", '"{instruction}"'),
+        ("env bash -co pipefail", "'{instruction}'"),
+    ],
+)
+def test_a_shell_script_never_reads_a_prompt_as_code(tmp_path, command, shell, quoted):
     script = f"""test -n "${{PATH}}" && {command} "it's" {quoted}"""
-    assert not api.edit(dataset(tmp_path, AWKWARD), "out", command=["sh", "-ec", script]).failures
+    assert not api.edit(dataset(tmp_path, AWKWARD), "out", command=[*shell.split(), script]).failures
     assert calls(tmp_path) == [["it's", AWKWARD]] and not (tmp_path / "pwned").exists()
 
 
@@ -104,10 +113,29 @@ def test_another_commands_edits_are_neither_mixed_in_nor_overwritten_unasked(tmp
     api.edit(data, "out", command=f"{command} first", limit=1)
     with pytest.raises(api.InputError, match="--existing keep"):
         api.edit(data, "out", command=f"{command} second")
+    with pytest.raises(api.InputError, match="another --align"):
+        api.edit(data, "out", command=f"{command} second", existing="keep", align_size="stretch")
     api.edit(data, "out", command=f"{command} second", existing="keep")
-    api.edit(data, "out", command=f"{command} third", existing="redo", limit=1)
-    api.edit(data, "out", command=f"{command} third")
-    assert calls(tmp_path) == [["first"], ["second"], ["third"], ["third"]]
+    api.edit(data, "out", command=f"{command} second", existing="redo")
+    assert calls(tmp_path) == [["first"], ["second"], ["second"], ["second"]]
+    api.edit(data, "out", command=f"{command} crash", existing="redo", limit=1)
+    assert [len(list(Path(it).glob("*.mp4"))) for it in ("out", "out/.outdated")] == [0, 2]
+
+
+def test_a_scripts_own_flags_are_not_taken_for_the_shells():
+    command = CommandLine.parse("bash run.sh -src {source} -c {instruction} {output}")
+    values = {"source": "a", "instruction": "b c", "output": "d"}
+    assert command.fill(values, [])[0] == ["bash", "run.sh", "-src", "a", "-c", "b c", "d"]
+
+
+def test_the_editor_ends_when_ivekit_is_killed(tmp_path, command):
+    script = "import sys; from ivekit import api; api.edit(sys.argv[1], 'out', command=sys.argv[2])"
+    with subprocess.Popen(
+        [sys.executable, "-c", script, dataset(tmp_path, "one"), f"{command} hang"]
+    ) as process:
+        child = eventually(lambda: Path("child").exists() and Path("child").read_text())
+        process.kill()
+    assert child and eventually(lambda: has_ended(child), 10)
 
 
 def test_a_changed_prompt_is_edited_again(tmp_path, command):

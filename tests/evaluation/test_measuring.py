@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from ivekit.core.cache import Cache
 from ivekit.core.errors import UnreadableVideo
@@ -9,6 +10,7 @@ from ivekit.evaluation.measuring import Task, measure
 from ivekit.evaluation.metrics import MetricOptions, Tools
 from ivekit.evaluation.metrics.motion import MotionFidelity
 from ivekit.evaluation.probes import InvalidEdit
+from PIL import Image
 from support.videos import encode, scene
 
 CASE = Case(id="a", clip_id="a", split="short", instructions=[{"text": "Paint it"}])
@@ -39,7 +41,20 @@ def test_a_bad_edit_is_told_from_a_bad_source(tmp_path):
     good, short = (encode(tmp_path / f"{count}.mp4", scene(frames=count)) for count in (8, 7))
     (broken := tmp_path / "broken.mp4").write_bytes(good.read_bytes()[:900])
     tiny = encode(tmp_path / "tiny.mp4", [frame[:8, :8] for frame in scene(frames=8)])
-    for edit, reason in [(broken, "can't be read"), (short, "cut to 7"), (tiny, "only 8 × 8")]:
+    sliver = encode(tmp_path / "sliver.mp4", scene(frames=8, size=(16, 400)))
+    (frames := tmp_path / "frames").mkdir()
+    for number in range(8):
+        Image.fromarray(np.random.default_rng(0).integers(0, 255, (240, 320, 3), np.uint8)).save(
+            frames / f"{number}.png"
+        )
+    (frames / "5.png").write_bytes((frames / "5.png").read_bytes()[:50_000].ljust(200_000, b"\0"))
+    for edit, reason in [
+        (frames, "5.png can't be read"),
+        (sliver, "a sliver"),
+        (broken, "can't be read"),
+        (short, "cut to 7"),
+        (tiny, "only 8 × 8"),
+    ]:
         with pytest.raises(InvalidEdit, match=reason):
             measure(task(edit, good))
     with pytest.raises(UnreadableVideo, match="the source"):

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import cv2
 import numpy as np
@@ -6,6 +7,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from ivekit import api
+from ivekit.core.layouts import open_dataset
+from ivekit.evaluation.profiles import PORTABLE
+from ivekit.evaluation.selection import choose_metrics
 from support.datasets import write_json
 from support.videos import encode, scene
 
@@ -92,3 +96,14 @@ def test_they_stand_apart_from_the_published_protocols_and_a_missing_edit_leaks_
     leaked = 60 * HEIGHT / OUTSIDE
     assert table.reference.metrics["region_leakage"] == pytest.approx(leaked / 7, abs=0.005)
     assert table.strict.metrics["region_leakage"] == pytest.approx((leaked + 1) / 8, abs=0.005)
+
+
+def test_without_its_masks_a_dataset_is_scored_on_the_rest(run, tmp_path):
+    data = shutil.copytree(
+        run.run.parent / "data", tmp_path / "data", ignore=shutil.ignore_patterns("regions")
+    )
+    edits = api.edit(data, tmp_path / "edits", baseline="copy", limit=1).edited
+    assert choose_metrics(open_dataset(data), PORTABLE, None)[-1] == "content_fidelity"
+    assert api.evaluate(data, edits, tmp_path / "run", metrics="temporal_flickering", limit=1).results
+    with pytest.raises(api.InputError, match=r"lacks the video .*still\.mp4"):
+        api.evaluate(data, edits, tmp_path / "run", metrics="regions")

@@ -1,0 +1,47 @@
+"""The public Python names and command-line flags, one promise a line.
+
+python tests/support/surface.py > tests/promises/surface.txt
+"""
+
+import dataclasses
+import inspect
+
+from ivekit import api
+from ivekit.cli.main import app
+from pydantic import BaseModel
+from typer.main import get_command
+
+
+def surface():
+    names = [line for name in api.__all__ for line in _of_name(name, getattr(api, name))]
+    return sorted([*names, *_of_command("ivekit", get_command(app))])
+
+
+def _of_name(name, value):
+    yield f"api.{name}"
+    if not inspect.isclass(value) or dataclasses.is_dataclass(value):
+        for position, parameter in enumerate(inspect.signature(value).parameters.values()):
+            place = "" if parameter.kind is parameter.KEYWORD_ONLY else f" at {position}"
+            yield f"api.{name}({parameter.name}){place}"
+            if parameter.default is not parameter.empty:
+                yield f"api.{name}({parameter.name}) = {parameter.default!r}"
+    if inspect.isclass(value):
+        fields = value.model_fields if issubclass(value, BaseModel) else ()
+        members = [it for it, member in vars(value).items() if isinstance(member, property) and it[0] != "_"]
+        yield from (f"api.{name}.{member}" for member in (*fields, *members))
+        yield from (f"api.{name} is {it.__name__}" for it in value.__mro__[1:] if it.__name__ in api.__all__)
+
+
+def _of_command(name, command):
+    yield name
+    arguments = [it for it in command.params if it.param_type_name == "argument"]
+    yield from (f"{name} argument {position}" for position in range(len(arguments)))
+    for option in (it for it in command.params if it not in arguments):
+        for flag in (*option.opts, *option.secondary_opts):
+            yield f"{name} {flag}{'' if option.is_flag else ' VALUE'}"
+    for word, subcommand in getattr(command, "commands", {}).items():
+        yield from _of_command(f"{name} {word}", subcommand)
+
+
+if __name__ == "__main__":
+    print(*surface(), sep="\n")
