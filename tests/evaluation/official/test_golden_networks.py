@@ -63,3 +63,11 @@ def test_a_small_videoclip_gives_what_the_reference_does_at_that_size(small_vide
     text = network.embed_tokens(torch.tensor([49406, *range(300, 328), 49407]))
     assert video[:6] == pytest.approx([-0.47913, -0.62421, -0.60577, 0.19956, 0.26635, 0.49393], abs=1e-4)
     assert text[:6] == pytest.approx([0.26691, 0.17907, -0.66158, 0.92838, -0.254, -0.48386], abs=1e-4)
+
+
+@pytest.mark.slow
+def test_vtss_gives_the_references_figures_without_the_golden_file():
+    with torch.inference_mode():
+        scores = seed_weights(Vtss())(seeded_input(1, (1, 3, 32, 224, 224))).flatten()
+    expected = [-0.970749, -1.552081, -1.35029, -1.382632, -1.106563, -0.982334]
+    assert scores[::131] == pytest.approx(expected, abs=1e-3)

@@ -10,14 +10,14 @@ import transformers
 from ivekit.core.cache import Cache
 from ivekit.core.layouts import read_dataset
 from ivekit.core.models import vtss
+from ivekit.core.models.checkpoint import Checkpoint
 from ivekit.core.models.runtime import IMAGENET_MEAN, IMAGENET_STD
-from ivekit.core.models.vtss_network import Vtss
 from ivekit.evaluation.alignment import Alignment
 from ivekit.evaluation.measuring import Task, measure
 from ivekit.evaluation.metrics import MetricOptions, Tools
 from ivekit.evaluation.official import counting, embeddings, measured, published, videoclip
 from ivekit.evaluation.official.checkpoints import Checkpoints
-from ivekit.evaluation.official.suitability import Mpeg4
+from ivekit.evaluation.official.suitability import Mpeg4, Suitability
 from ivekit.evaluation.official.tracking import GridTracks
 from ivekit.evaluation.official.videoclip_network import VideoClip
 from ivekit.evaluation.probes import InvalidEdit
@@ -25,7 +25,7 @@ from ivekit.evaluation.viewing import view
 from PIL import Image
 from support.datasets import ivebench_dataset, prompt
 from support.official import WORDS
-from support.seeded import seed_weights
+from support.seeded import seed_weights, seeded_input
 from support.videos import decode, encode, scene
 from torchvision import transforms
 
@@ -219,9 +219,13 @@ def test_mosaics_follow_the_published_grid_and_the_seed():
     assert not short.clips[3, 1].any()
 
 
-@pytest.mark.slow
-def test_vtss_of_a_small_video_is_the_references_at_the_same_offsets(score, tmp_path):
-    torch.save({"state_dict": seed_weights(Vtss()).state_dict()}, file := tmp_path / "infer.pth")
-    assert score(measured.Vtss, scene(0, 12, SIZE, 3), paths={"vtss": file}).value == pytest.approx(
-        0, abs=1e-3
+def test_vtss_is_shown_what_the_reference_shows_it(tmp_path, monkeypatch):
+    """The figure is the reference's with this stand-in. Frames so small leave no room for offsets."""
+    weights = seeded_input(2, (4, 3, 32, 7, 7)) * 100
+    monkeypatch.setattr(
+        vtss, "load", lambda _: lambda clips: torch.nn.AvgPool3d((1, 32, 32))(clips.cpu()) * weights
     )
+    for number, frame in enumerate(scene(0, 12, SIZE, 3)):
+        Image.fromarray(frame).save(tmp_path / f"{number}.png")
+    probe = Suitability(Checkpoint("vtss", tmp_path, ""))
+    assert view(tmp_path, [probe])[probe] == pytest.approx(0.7769, abs=2e-3)
