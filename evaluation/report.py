@@ -11,7 +11,7 @@ from .aggregation import Result
 from .comparison.grid import Cell, Grid, Row, number, words
 from .comparison.intervals import estimates, few_cases_note
 from .comparison.sheet import Sheet, direction_of, figures_of, level_of, main_figures, scale_of, sheets_of
-from .comparison.views import heading, interval_text
+from .comparison.views import heading, interval_text, title_of
 from .profiles import PROFILES
 from .protocols import PROTOCOL_TITLES, SLOTS
 from .report_cases import case_data
@@ -40,10 +40,6 @@ def write_report(run: RunFolder) -> None:
         headlines=list(dict.fromkeys(name for sheet in sheets for name in list(sheet.figures)[:1])),
         cases=case_data(run, rows, sheets),
     )
-
-
-def _title(result: Result) -> str:
-    return f"{PROTOCOL_TITLES[result.protocol]}, {result.split} split"
 
 
 def _in_reading_order(figures: Iterable[str]) -> list[str]:
@@ -76,7 +72,7 @@ def _table(sheet: Sheet) -> dict[str, Any]:
             }
         )
     return {
-        "title": _title(result),
+        "title": title_of(result),
         "coverage": result.coverage,
         "lines": lines,
         "has_reference": lenient is not None,
@@ -130,4 +126,4 @@ def _breakdown(sheet: Sheet, grouping: str, results: dict[str, Result], caveats:
         for label, it in results.items()
     ]
     notes = ["Strict scores. Blue is better than the whole split, and red worse.", *caveats]
-    return Grid(_title(sheet.result), [grouping, "cases", *map(heading, names)], rows, 1, notes)
+    return Grid(title_of(sheet.result), [grouping, "cases", *map(heading, names)], rows, 1, notes)

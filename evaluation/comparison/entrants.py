@@ -10,7 +10,8 @@ from typing import Any
 
 from ...core.errors import InputError
 from ...core.records import Case
-from ..protocols import Protocol
+from ...core.text import valid_unicode
+from ..protocols import SLOTS, Protocol
 from ..rows import EditRow, ScoreRow
 from ..runfolder import RunFolder
 from .sheet import Sheet, sheets_of
@@ -38,9 +39,25 @@ class Entrant:
     def edits(self) -> dict[str, EditRow]:
         return {row.case_id: row for row in self.folder.edits()}
 
-    @property
+    @cached_property
     def incomplete(self) -> bool:
-        return any(sheet.result.coverage.failed for sheet in self.sheets.values())
+        """Some scoring failed, or rows have been lost since, which could raise the means just as well."""
+        return any(row.status == "failed" for row in self.rows) or self._lacks_rows()
+
+    def _lacks_rows(self) -> bool:
+        had = {
+            (it["split"], it["protocol"]): it["coverage"]["cases"] for it in self.summary.get("results", [])
+        }
+        if any(key not in self.sheets or len(self.sheets[key].cases) < cases for key, cases in had.items()):
+            return True
+        # Each of IVEBench's metrics gives every case a row, even where it doesn't apply.
+        cells = Counter(
+            (row.split, row.metric) for row in self.rows if SLOTS[row.metric].protocol == "ivebench"
+        )
+        if any(count < len(self.sheets[split, "ivebench"].cases) for (split, _), count in cells.items()):
+            return True
+        answered = {(it.case_id, it.group, it.question_id) for it in self.folder.answers()}
+        return not answered <= {(row.case_id, row.group, row.question_id) for row in self.rows}
 
     @property
     def judges(self) -> list[dict[str, Any]]:
@@ -183,4 +200,4 @@ def _default_names(paths: Sequence[Path], summaries: Sequence[dict[str, Any]]) -
             name if name and uses[name] == 1 else Path(*own[-depth:]).as_posix()
             for name, own in zip(names, parts, strict=True)
         ]
-    return [name.encode(errors="replace").decode() for name in names]
+    return [valid_unicode(name) for name in names]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from ...core.text import markdown_text, one_line
 from .grid import Cell, Grid
 
 _LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
@@ -24,18 +25,18 @@ _UPRIGHT_COLUMNS = 9
 def markdown(sections: Mapping[str, Sequence[Grid]]) -> str:
     blocks = []
     for title, grids in sections.items():
-        blocks.append(f"## {_markdown_text(title)}")
+        blocks.append(f"## {markdown_text(title)}")
         for grid in grids:
             lines = [
-                [_markdown_text(name) for name in grid.columns],
+                [markdown_text(name) for name in grid.columns],
                 [":--" if at < grid.labels else "--:" for at in range(len(grid.columns))],
                 *([_markdown_cell(cell) for cell in row.cells] for row in grid.rows),
             ]
             blocks += [
-                f"### {_markdown_text(grid.title)}",
+                f"### {markdown_text(grid.title)}",
                 "\n".join(f"| {' | '.join(it)} |" for it in lines),
             ]
-            blocks.append("\n".join(f"- {_markdown_text(note)}" for note in grid.notes))
+            blocks.append("\n".join(f"- {markdown_text(note)}" for note in grid.notes))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -44,25 +45,17 @@ def latex(sections: Mapping[str, Sequence[Grid]]) -> str:
     return "\n\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *tables]) + "\n"
 
 
-def _one_line(text: str) -> str:
-    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())
-
-
-def _markdown_text(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$#]|^[-+]|(?<=\d)[.)](?= )", r"\\\g<0>", _one_line(text))
-
-
 def _markdown_cell(cell: Cell) -> str:
     text = (
         cell.text
         if (cell.order is not None and "*" not in cell.text) or cell.text == "-"
-        else _markdown_text(cell.text)
+        else markdown_text(cell.text)
     )
-    return f"{f'**{text}**' if cell.bold else text} {_markdown_text(cell.aside)}".strip()
+    return f"{f'**{text}**' if cell.bold else text} {markdown_text(cell.aside)}".strip()
 
 
 def _latex_text(text: str) -> str:
-    return re.sub(r"-(?=-)", "-{}", "".join(_LATEX.get(char, char) for char in _one_line(text)))
+    return re.sub(r"-(?=-)", "-{}", "".join(_LATEX.get(char, char) for char in one_line(text)))
 
 
 def _latex_cell(cell: Cell) -> str:

@@ -7,6 +7,7 @@ from ..profiles import PROFILES
 from ..protocols import Protocol
 from ..tables import shown
 from .entrants import Entrant, Mismatch
+from .grid import words
 from .intervals import few_cases_note
 from .records import Leaderboard
 from .sheet import Sheet, direction_of, figures_of
@@ -24,15 +25,16 @@ def caveats(entrants: Sequence[Entrant], forced: Sequence[Mismatch]) -> list[str
 def run_notes(entrants: Sequence[Entrant], key: tuple[str, Protocol], fullest: Sheet) -> list[str]:
     notes = few_cases_note(len(fullest.cases))
     if absent := absent_metrics(key[1], fullest.result.strict.metrics):
-        notes.append(f"Partial: no score for {_words(absent)}.")
+        notes.append(f"Partial: no score for {words(', '.join(absent))}.")
     for entrant in entrants:
         sheet = entrant.sheets[key]
         if entrant.incomplete:
             notes.append(
-                f"{entrant.name} is not ranked: some scoring failed. Run its evaluate command again."
+                f"{entrant.name} is not ranked: it lacks some scores. Run its evaluate command again."
             )
         elif different := sorted(sheet.filled ^ fullest.filled):
-            notes.append(f"{entrant.name} is not ranked: its metrics differ ({_words(different)}).")
+            names = words(", ".join(different))
+            notes.append(f"{entrant.name} is not ranked: its metrics differ ({names}).")
         notes += _coverage_notes(entrant.name, sheet) + _length_notes(entrant, sheet)
     return notes
 
@@ -46,7 +48,7 @@ def baseline_notes(board: Leaderboard) -> list[str]:
             if not (test.significant and sign * direction_of(test.figure) * test.difference.value > 0):
                 unproven.append(editor)
     names = ", ".join(dict.fromkeys(unproven))
-    return [f"Not shown to beat doing nothing on {_words([board.ranked_by])}: {names}."] if names else []
+    return [f"Not shown to beat doing nothing on {words(board.ranked_by)}: {names}."] if names else []
 
 
 def _coverage_notes(name: str, sheet: Sheet) -> list[str]:
@@ -57,7 +59,7 @@ def _coverage_notes(name: str, sheet: Sheet) -> list[str]:
     lenient = shown(figures_of(sheet.result.reference).get(figure), sheet.result.protocol)
     return [
         f"{name}: {coverage.missing} missing and {coverage.invalid} invalid of {coverage.cases} cases get "
-        f"the worst score. Without them its {_words([figure])} is {lenient}."
+        f"the worst score. Without them its {words(figure)} is {lenient}."
     ]
 
 
@@ -70,7 +72,3 @@ def _length_notes(entrant: Entrant, sheet: Sheet) -> list[str]:
         f"{entrant.name}: {shorter} of {len(sheet.cases)} edits are shorter than their source, "
         "which flatters consistency."
     ]
-
-
-def _words(keys: Sequence[str]) -> str:
-    return ", ".join(keys).replace("_", " ")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from ..aggregation import Result
 from ..protocols import PROTOCOL_TITLES, SLOTS, Protocol
 from ..tables import shown
 from .grid import Cell, Grid, Row, number, words
@@ -18,8 +19,8 @@ _FACTS: dict[str, tuple[Callable[[Standing], float | None], str]] = {
 }
 
 
-def title_of(board: Leaderboard) -> str:
-    return f"{PROTOCOL_TITLES[board.protocol]}, {board.split} split"
+def title_of(table: Leaderboard | Result) -> str:
+    return f"{PROTOCOL_TITLES[table.protocol]}, {table.split} split"
 
 
 def figures_in(board: Leaderboard) -> list[str]:

@@ -101,6 +101,14 @@ def test_incomplete_and_partial_runs_are_shown_but_not_ranked(run, compare):
     assert result.leaderboards[0].tests == []
 
 
+@pytest.mark.parametrize("lost", [("short_0001",), ("short_0001", "vtss"), ("short_0001", '"Q2"')])
+def test_a_run_that_has_lost_rows_is_incomplete(run, compare, lost):
+    whole, cut = (run(name, rows=both_protocols(3, 0)) for name in ("whole", "cut"))
+    lines = (cut / "scores.jsonl").read_text().splitlines(keepends=True)
+    (cut / "scores.jsonl").write_text("".join(it for it in lines if not all(part in it for part in lost)))
+    assert standings(compare(cut, whole)) == [(1, "whole", []), (None, "cut", ["incomplete"])]
+
+
 def test_a_run_in_which_everything_failed_has_a_page_too(run, tmp_path):
     rows = [ScoreRow(case_id=it, split="short", metric="vtss", status="failed") for it in "ab"]
     assert standings(api.compare([run("down", rows=rows)], tmp_path / "board")) == [

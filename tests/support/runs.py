@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from ivekit.core.records import Case, Instruction, Question, QuestionGroup
 from ivekit.core.taxonomy import CATEGORY_OF, title
+from ivekit.evaluation.aggregation import aggregate
 from ivekit.evaluation.breakdown import break_down
 from ivekit.evaluation.rows import AnswerRow, EditRow, Shape
 from ivekit.evaluation.runfolder import RunFolder
@@ -97,6 +98,7 @@ def write_run(
         | (dataset or {}),
         "profile": "portable",
         "edits": compare_shapes(edits),
+        "results": [*map(asdict, aggregate(rows, summary.get("weights")))],
         "breakdowns": {
             by: {
                 label: [*map(asdict, it)]

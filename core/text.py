@@ -1,0 +1,17 @@
+"""Making a user's words safe to store and to show."""
+
+import re
+
+
+def valid_unicode(text: str) -> str:
+    """With a question mark for each lone surrogate, which is how an undecodable file name arrives."""
+    return text.encode(errors="replace").decode()
+
+
+def one_line(text: object) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", str(text)).split())
+
+
+def markdown_text(text: object) -> str:
+    """On one line, and never read as Markdown or HTML, not even at the start of a line."""
+    return re.sub(r"[\\`*_\[\]<>|&!~$#]|^[-+]|(?<=\d)[.)](?= )", r"\\\g<0>", one_line(text))
