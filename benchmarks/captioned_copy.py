@@ -1,0 +1,46 @@
+"""What the default judge gives an editor that changes nothing, and prints the instructions on the video.
+
+python benchmarks/captioned_copy.py DATASET
+"""
+
+import sys
+import textwrap
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import cv2
+from ivekit import api
+from ivekit.core.layouts import read_dataset
+from ivekit.core.media import VideoReader, VideoWriter
+
+
+def captioned(pixels, text):
+    scale = pixels.shape[1] / 900
+    for number, line in enumerate(textwrap.wrap(text, 48), 1):
+        place = (round(12 * scale), round(36 * scale * number))
+        for colour, thickness in (((0, 0, 0), 6), ((255, 255, 255), 2)):
+            cv2.putText(
+                pixels, line, place, cv2.FONT_HERSHEY_SIMPLEX, scale, colour, round(thickness * scale)
+            )
+    return pixels
+
+
+def main(dataset):
+    with TemporaryDirectory() as folder, api.show_progress():
+        scratch = Path(folder)
+        for entry in read_dataset(dataset).entries:
+            edit = scratch / "captioned" / f"{entry.case.id}.mp4"
+            with VideoReader(entry.video) as reader, VideoWriter(edit, reader.info.fps) as writer:
+                for frame in reader:
+                    writer.write(captioned(frame.rgb().copy(), entry.case.edit_prompt))
+        asked = {"metrics": "semantic_accuracy", "media": False}
+        runs = {
+            "copy": api.audit(dataset, scratch / "audit", **asked).baseline,
+            "captioned copy": api.evaluate(dataset, scratch / "captioned", scratch / "run", **asked),
+        }
+    for name, run in runs.items():
+        print(f"{name}: semantic_accuracy {run.results[0].strict.metrics['semantic_accuracy']:.1f}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
