@@ -22,7 +22,7 @@ class NetworkProbe(Probe[Arrays]):
     checkpoint: Checkpoint
 
     def identity(self) -> Any:
-        return type(self).__qualname__, self.checkpoint.revision
+        return type(self).__qualname__, self.version, self.checkpoint.revision
 
 
 class Picker(Meter[Reading], Generic[Kept, Reading]):
