@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..core.checklist_basis import note_basis, outdated
 from ..core.errors import InputError
 from ..core.layouts.provenance import read_provenance
 from ..core.models.ledger import Ledger, Usage
@@ -171,15 +172,18 @@ class ChecklistStep:
         work, ledger = self._session.work, self._session.ledger
         reviewed = work.reviewed()
         live = [case.model_copy(deep=True) for case in reviewed.live_cases()]
+        for case in outdated(work.root, work.cases(), live):
+            case.checklist = []
         waiting = {case.id: case for case in live if not case.checklist}
         if ledger.dry_run:
             self._writer.plan_spending(cases_to_come + len(waiting))
             return ChecklistResult(work.root, live, ledger.usage())
         failures = self._writer.write(work, live, {clip.id: clip for clip in reviewed.kept_clips()})
         stored = work.cases()
-        for case in stored:
-            if (worded := waiting.get(case.id)) and worded.checklist:
-                case.checklist = worded.checklist
-                case.written_by["checklist"] = worded.written_by["checklist"]
+        pairs = [(case, worded) for case in stored if (worded := waiting.get(case.id)) and worded.checklist]
+        for case, worded in pairs:
+            case.checklist = worded.checklist
+            case.written_by["checklist"] = worded.written_by["checklist"]
         work.save_cases(stored)
+        note_basis(work.root, pairs)
         return ChecklistResult(work.root, work.reviewed().live_cases(), ledger.usage(), failures)

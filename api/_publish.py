@@ -70,9 +70,13 @@ def publish(
         )
         raise IvekitError("\n".join([*errors[:_SHOWN], closing]))
     changes = release.diff()
+    if public and not allow_unlicensed:
+        release.check_history()
     transfer, commit = release.plan(license, changes), None
     size = sum(size_of(transfer.files[name]) for name in transfer.sent)
     if not dry_run:
+        for note in transfer.notes:
+            announce(note)
         if changes:
             announce(f"Cases since {changes.old}: {changes.summary}")
         announce(f"Sending {len(transfer.sent):,} files, {size / 1e6:,.1f} MB")

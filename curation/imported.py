@@ -12,6 +12,9 @@ def stand_ins(clips: Sequence[Clip], work: WorkFolder, stages: Stages) -> list[C
     """For each clip, a measured row whose source is the clip's own video, with the recipe's verdict on it."""
     rows = []
     for clip in clips:
+        if clip.path is None:  # The dataset lacked its video.
+            rows.append(clip.model_copy())
+            continue
         video = work.video(clip).resolve()
         source = {"source": str(video), "source_hash": stages.cache.content_hash(video)}
         rows.append(clip.model_copy(update=source | {"status": "kept", "reason": None, "detail": None}))

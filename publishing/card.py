@@ -16,7 +16,8 @@ from ..core.errors import InputError
 from ..core.files import parse_yaml, read_text
 from ..core.layouts import CARD, Dataset, Entry, coinve, hub, ivebench
 from ..core.layouts.manifest import Manifest
-from .statistics import clips_of, count_splits, draw_charts, license_of
+from .licenses import license_of
+from .statistics import clips_of, count_splits, draw_charts
 
 DESCRIPTION = "card.md"
 """In a work folder: the builder's own title and introduction."""

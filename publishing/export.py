@@ -1,35 +1,30 @@
 """A work folder as a dataset folder."""
 
-import shutil
 from collections import Counter
-from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from ..core.cache import Cache
+from ..core.checklist_basis import outdated
 from ..core.errors import InputError, suggest
-from ..core.files import atomic_path, read_json, read_text, write_json
-from ..core.layouts import CARD
+from ..core.files import read_json, read_text
 from ..core.layouts.dataset import inside
 from ..core.layouts.manifest import (
-    FORMAT_VERSION,
-    MANIFEST,
     PARENT_CASES,
-    SIDE_MANIFEST,
     Manifest,
     Review,
     SplitFacts,
     manifest_name,
-    read_manifest,
 )
 from ..core.layouts.provenance import Provenance, read_provenance
 from ..core.recipe import Recipe
 from ..core.recipe_loader import PATH_KEYS
 from ..core.reviewed import Reviewed
-from ..core.workfolder import WorkFolder, check_format_version, check_output_folder, exclusive
+from ..core.workfolder import WorkFolder, exclusive
 from .card import DESCRIPTION, card_files
 from .contents import CREDITS, Contents, Item, Splits, as_json, sha256
+from .folder import check_destination, write_folder
 from .hub_layout import hub_contents
 from .published_layouts import coinve_contents, ivebench_contents
 from .snapshot import Snapshot
@@ -39,18 +34,21 @@ _LAYOUTS = {
     "ivebench": ivebench_contents,
     "coinve": coinve_contents,
 }
-_WRITTEN = ".ivekit-files.json"
-"""Lists what exports wrote in a folder: all that a later one may replace or remove."""
 
 
 def export_dataset(work: WorkFolder, folder: Path, layout: str, cache: Cache) -> Contents:
     if layout not in _LAYOUTS:
         raise InputError(f"Unknown format '{layout}'. {suggest(layout, _LAYOUTS)}")
-    check_output_folder(folder, _WRITTEN, "dataset")
+    check_destination(folder)
     reviewed, imported = work.reviewed(), read_provenance(work.root)
     splits = _items(work, reviewed)
     contents: Contents = _LAYOUTS[layout](splits, imported)
     contents.notes += _notes(reviewed)
+    if stale := outdated(work.root, work.cases(), reviewed.live_cases()):
+        contents.notes.append(
+            f"{len(stale)} checklists, such as that of {stale[0].id}, are about an earlier instruction. "
+            "`ivekit checklist` writes them again."
+        )
     manifest = _manifest(work, reviewed, contents, imported)
     if layout != "hub":
         for entry in contents.entries:
@@ -62,7 +60,7 @@ def export_dataset(work: WorkFolder, folder: Path, layout: str, cache: Cache) ->
     manifest.files = {name: sha256(content, cache) for name, content in sorted(contents.files.items())}
     contents.files[manifest_name(layout)] = as_json(manifest.model_dump())
     with exclusive(folder):
-        _write(folder, contents, cache)
+        write_folder(folder, contents, cache)
     return contents
 
 
@@ -113,9 +111,8 @@ def _manifest(
         parent=imported.parent if imported else None,
         lineage=[*imported.ancestors, imported.parent] if imported else [],
         description=read_text(work.root / DESCRIPTION) if (work.root / DESCRIPTION).exists() else None,
-        splits={
-            name: SplitFacts(cases=count, last_case_number=last.get(name)) for name, count in counts.items()
-        },
+        splits={name: SplitFacts(cases=count) for name, count in counts.items()},
+        last_case_numbers=last,
         recipe=_shareable(work.recipe()),
         funnel=dict(fates.most_common()),
         review=_review(reviewed, imported.review if imported else Review()),
@@ -143,49 +140,3 @@ def _shareable(recipe: Recipe) -> dict[str, Any]:
         holder = data[section] if section else data
         holder[name] = holder[name] and Path(holder[name]).name
     return data
-
-
-def _write(folder: Path, contents: Contents, cache: Cache) -> None:
-    listing = folder / _WRITTEN
-    earlier = set(read_json(listing)) if listing.exists() else set()
-    paths = {name: inside(folder, name, "The export") for name in earlier | set(contents.files)}
-    if foreign := [path for name, path in paths.items() if name not in earlier and path.exists()]:
-        raise InputError(
-            f"{foreign[0]} is in the way, and no export wrote it. Move it, or name another folder."
-        )
-    _save_edited_card(folder, contents, _earlier_cards(folder), cache)
-    write_json(listing, sorted(paths))
-    for name, content in contents.files.items():
-        if not (paths[name].is_file() and cache.content_hash(paths[name]) == sha256(content, cache)):
-            with atomic_path(paths[name]) as draft:
-                shutil.copyfile(content, draft) if isinstance(content, Path) else draft.write_bytes(content)
-    for name in earlier - set(contents.files):
-        paths[name].unlink(missing_ok=True)
-        for parent in paths[name].parents[: name.count("/")]:
-            if parent.is_dir() and not any(parent.iterdir()):
-                parent.rmdir()
-    write_json(listing, sorted(contents.files))
-
-
-def _earlier_cards(folder: Path) -> set[str | None]:
-    """The hashes that earlier exports gave the card. Refuses a dataset that a newer ivekit wrote."""
-    hashes = set()
-    for path in (folder / MANIFEST, folder / SIDE_MANIFEST):
-        stored = None
-        with suppress(InputError):  # Exporting again is how a damaged manifest is mended.
-            stored = read_json(path)
-            hashes.add(read_manifest(path).files.get(CARD))
-        if isinstance(stored, dict) and "format_version" in stored:
-            check_format_version(stored, path, FORMAT_VERSION)
-    return hashes
-
-
-def _save_edited_card(folder: Path, contents: Contents, earlier: set[str | None], cache: Cache) -> None:
-    if not (card := folder / CARD).is_file():
-        return
-    ours = earlier | {sha256(contents.files[CARD], cache)}
-    if (digest := cache.content_hash(card)) not in ours:
-        card.replace(saved := folder / f"README.{digest[:8]}.md")
-        contents.notes.append(
-            f"The card had been edited, and is now {saved}. Words in the work folder's {DESCRIPTION} stay."
-        )

@@ -23,7 +23,7 @@ from .case_checks import label_faults, place_of
 from .contents import case_number
 from .files import refuse_escaping_links
 from .probing import Probe, probe_videos
-from .snapshot import Snapshot, take_snapshot, with_standard_labels
+from .snapshot import Snapshot, take_snapshot, whole_case, with_standard_labels
 from .versions import compare
 
 _SHOWN = 5
@@ -48,6 +48,9 @@ def import_dataset(
     snapshot = take_snapshot(dataset, cache)
     _check_folder(work, snapshot)
     plan = _plan(dataset, snapshot, probe_videos((it.video for it in dataset.entries), executor, cache))
+    unusable = {clip.id for clip in plan.clips if clip.path is None}
+    for case in (case for case in plan.cases if case.clip_id in unusable):
+        snapshot.cases[case.id].pop("video", None)  # The mended video is no change.
     with exclusive(work.root):
         _check_folder(work, snapshot)
         work.remember(recipe)
@@ -96,7 +99,7 @@ def _plan(dataset: Dataset, snapshot: Snapshot, probes: dict[Path, Probe | str])
             clips[key] = _clip(entry, name, snapshot.dataset.name, probes.get(entry.video))
         clip = clips[key]
         copies |= {clip.path: entry.video} if clip.path else {}
-        case = entry.case.model_copy(update={"clip_id": clip.id})
+        case = whole_case(entry).model_copy(update={"clip_id": clip.id})
         case.instructions = [with_standard_labels(it) for it in case.instructions]
         for index, (instruction, mask) in enumerate(zip(case.instructions, entry.regions, strict=True)):
             if mask and clip.path and not mask.exists():
@@ -153,7 +156,7 @@ def _continue_numbering(work: WorkFolder, dataset: Dataset) -> None:
     """An id that an earlier version of the dataset used must not come back."""
     stored = read_json(work.root / work.MANIFEST)
     last = Counter(stored.get("last_case_numbers", {}))
-    last |= Counter({name: it.last_case_number or 0 for name, it in dataset.manifest.splits.items()})
+    last |= Counter(dataset.manifest.last_case_numbers)
     for case in (entry.case for entry in dataset.entries):
         # A case keeps its id when it changes split.
         for split in {case.split, case.id.rpartition("_")[0] or case.split}:

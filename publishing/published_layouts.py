@@ -18,6 +18,7 @@ from ..core.records import Case, unknown_fields
 from ..core.tables import as_text
 from ..core.taxonomy import slug
 from .contents import Contents, Item, Splits, as_json, case_number
+from .snapshot import ORIGINAL
 
 ID_MAP = "ivekit_ids.json"
 _FORMAT_VERSION = 1
@@ -34,7 +35,7 @@ def ivebench_contents(splits: Splits, imported: Provenance | None) -> Contents:
         def read(record: Fields, split: str = split) -> Case:
             return ivebench.read_case(record, split, f"A case of the split {split}", Reading(Path()))
 
-        prompts, numbers = [], _numbers(items, originals, first=1)
+        prompts, numbers = [], _numbers(items, originals, first=1) if originals else range(1, len(items) + 1)
         for item, number in zip(items, numbers, strict=True):
             place = {"id": number, "src_video_name": item.case.id + item.video.suffix}
             if original := originals.get(item.case.id):
@@ -112,7 +113,11 @@ def _numbers(items: Sequence[Item], originals: dict[str, Fields], first: int) ->
 def _revised(original: Fields, then: Case, now: Case, spell: Callable[[Case], Fields]) -> Fields:
     before = spell(then)
     changed = {key: value for key, value in spell(now).items() if before.get(key) != value}
-    return original | changed
+    return original | {key: value for key, value in changed.items() if not _is_renamed(key, original)}
+
+
+def _is_renamed(key: str, original: Fields) -> bool:
+    return key not in original and key.removeprefix(ORIGINAL) in original
 
 
 def _prompt(case: Case) -> Fields:

@@ -2,19 +2,20 @@
 
 import re
 from collections import Counter
-from contextlib import suppress
+from fnmatch import fnmatchcase
 from importlib.metadata import version as installed_version
 
 from ..core.cache import Cache
 from ..core.errors import InputError
-from ..core.layouts import CARD, Dataset, metadata_files, open_dataset
+from ..core.layouts import CARD, Dataset, confusing_patterns, metadata_files, open_dataset
 from ..core.layouts.manifest import SplitFacts, manifest_name
-from .card import card_files, read_card, stamp
+from ..core.layouts.remote import HubError
+from .card import card_files, read_card, stamp, unstamped
 from .contents import Content, as_json, sha256
+from .exposure import refuse_unlicensed, refuse_unlicensed_history
 from .files import present_files
 from .repository import Repository, State
 from .snapshot import imported_snapshot, take_snapshot
-from .statistics import clips_of, license_of
 from .upload import Transfer, check_folders
 from .versions import DiffResult, Version, as_version, compare
 
@@ -44,8 +45,13 @@ class Release:
         if self._last and version < self._last:
             raise InputError(f"{repository.name} is at version {self._last}. Choose one above it.")
         self._previous = self._published(self._tags[self._last]) if self._last else None
+        self._notes = []
+        if self._last and not self._previous:
+            self._notes.append(
+                f"Version {self._last} holds no dataset that can be read, so it isn't compared."
+            )
         self._old = take_snapshot(self._previous, cache) if self._previous else imported_snapshot(dataset)
-        if self._old and self._last:
+        if self._old and self._previous:
             self._old.dataset.version = str(self._last)
 
     def diff(self) -> DiffResult | None:
@@ -69,16 +75,14 @@ class Release:
             raise InputError(
                 f"{self._repository.name} is public, so this version would be. Confirm with --public."
             )
-        if not public or allow_unlicensed:
-            return
-        opened = self._tags.values() if self.state and self.state.private else ()
-        for dataset in (self._dataset, *map(self._published, opened)):
-            if unknown := [it for it in clips_of(dataset.entries) if license_of(it) is None]:
-                raise InputError(
-                    f"{len(unknown)} clips of {dataset.name} have no known licence, such as that of case "
-                    f"{unknown[0].case.id}, and would become public. Give their licences in the list "
-                    "that you curate, leave out --public, or pass --allow-unlicensed if you may share them."
-                )
+        if public and not allow_unlicensed:
+            refuse_unlicensed(self._dataset)
+
+    def check_history(self) -> None:
+        """Before a private repo is opened. The dataset's videos must be at hand."""
+        if self.state and self.state.private:
+            versions = filter(None, map(self._published, self._tags.values()))
+            refuse_unlicensed_history(self._repository, self._dataset, versions)
 
     def plan(self, license: str, diff: DiffResult | None) -> Transfer:
         files = self._stamped(license, diff)
@@ -86,14 +90,31 @@ class Release:
         self._repository.check_card(bytes(files[CARD]).decode())
         remote = self._repository.files(self.state.head) if self.state else {}
         sent = [name for name, it in files.items() if not self._repository.holds(remote.get(name), it)]
-        ours = self._listed() if remote else set()
+        head = self._published(self.state.head) if self.state else None
+        # An upload since the last version may never have got its tag.
+        earlier = [it for it in (self._previous, head) if it and it.manifest.version]
+        ours = {name for it in earlier for name in (*it.manifest.files, manifest_name(it.layout))}
         others = sorted(set(remote) - ours - {".gitattributes"})
-        notes = []
+        notes = list(self._notes)
+        if head and CARD in ours and self._loses_edits(head, files[CARD]):
+            notes.append(
+                f"The card was edited on the Hub, and this version replaces it. The edits stay at "
+                f"{self._repository.url}/blob/{head.origin and head.origin.commit}/{CARD}."
+            )
         if replaced := [name for name in others if name in sent]:
             notes.append(
                 f"{len(replaced)} files that no earlier version listed are replaced, such as {replaced[0]}."
             )
-        if left := [name for name in others if name not in files]:
+        left, patterns = (
+            [name for name in others if name not in files],
+            confusing_patterns(self._dataset.layout),
+        )
+        if rival := next((name for name in left if any(fnmatchcase(name, it) for it in patterns)), None):
+            raise InputError(
+                f"{self._repository.name} has {rival}, which no earlier version listed and which would be "
+                "read as a part of this one. Delete it on the Hub, or publish to another repo."
+            )
+        if left:
             notes.append(
                 f"{len(left)} files that no earlier version listed stay in the repo, such as {left[0]}."
             )
@@ -123,17 +144,17 @@ class Release:
         files[name] = as_json(manifest.model_dump())
         return files
 
-    def _listed(self) -> set[str]:
-        """The files that the last version named, or an upload since then that never got its tag."""
-        earlier = [self._previous] if self._previous else []
-        with suppress(InputError):  # The main branch may hold no dataset, or half of one.
-            earlier += [self._published(self.state.head)] if self.state else []
-        return {
-            name
-            for it in earlier
-            if it.manifest.version
-            for name in (*it.manifest.files, manifest_name(it.layout))
-        }
+    def _loses_edits(self, head: Dataset, card: Content) -> bool:
+        if (theirs := read_card(head)) is None:
+            return False
+        is_edited = sha256(head.root / CARD, self._cache) != head.manifest.files.get(CARD)
+        return is_edited and unstamped(theirs) != unstamped(bytes(card).decode())
 
-    def _published(self, revision: str) -> Dataset:
-        return open_dataset(f"{self._repository.name}@{revision}", videos=False)
+    def _published(self, revision: str) -> Dataset | None:
+        """None where the revision holds no dataset, or half of one."""
+        try:
+            return open_dataset(f"{self._repository.name}@{revision}", videos=False)
+        except HubError:
+            raise
+        except InputError:
+            return None

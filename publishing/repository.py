@@ -87,6 +87,10 @@ class Repository:
             tree = self._api.list_repo_tree(self.name, repo_type="dataset", revision=commit, recursive=True)
             return {file.path: file for file in tree if isinstance(file, RepoFile)}
 
+    def history(self) -> list[str]:
+        with hub_errors(self.name):
+            return [it.commit_id for it in self._api.list_repo_commits(self.name, repo_type="dataset")]
+
     def holds(self, file: RepoFile | None, content: Content) -> bool:
         if file is None or file.size != size_of(content):
             return False

@@ -10,7 +10,7 @@ from ..core.files import parse, read_json
 from ..core.layouts import Dataset, Entry, download
 from ..core.layouts.ivebench import LABELS, TEXTS
 from ..core.layouts.manifest import FORMAT_VERSION, PARENT_CASES, Parent
-from ..core.records import Instruction, Record, unknown_fields
+from ..core.records import Case, Instruction, Record, unknown_fields
 from ..core.taxonomy import canonical_label
 from ..core.workfolder import check_format_version
 from .card import card_license, read_card, unstamped
@@ -18,6 +18,8 @@ from .contents import CREDITS
 
 DESCRIPTION = "description"
 """The part that no score depends on: tags, caption, credits and what wrote the case."""
+ORIGINAL = "original_"
+_OURS = ("split", "clip_id", "instructions", "checklist", "written_by")
 
 
 class _Stored(Record):
@@ -61,13 +63,22 @@ def imported_snapshot(dataset: Dataset) -> Snapshot | None:
     return Snapshot(stored.dataset, stored.cases)
 
 
+def whole_case(entry: Entry) -> Case:
+    """With the record's fields that have the name of one of ours, as `original_<name>`."""
+    case, record = entry.case, dict(entry.record)
+    if "edit_prompt" in record and isinstance(record.get("checklist"), list):
+        del record["checklist"]  # In IVEBench's layout that is the case's own.
+    clashing = (name for name in _OURS if name in record and record[name] != getattr(case, name))
+    return case.model_copy(update={ORIGINAL + name: record[name] for name in clashing})
+
+
 def with_standard_labels(instruction: Instruction) -> Instruction:
     labels = {key: canonical_label(label) for key in LABELS if (label := getattr(instruction, key))}
     return instruction.model_copy(update=labels)
 
 
 def _digests(entry: Entry, hashes: dict[Path, str]) -> dict[str, str]:
-    case = entry.case
+    case = whole_case(entry)
     instructions = [with_standard_labels(it) for it in case.instructions]
     parts = {
         "split": case.split,

@@ -23,7 +23,6 @@ _RESOLUTIONS = {
     480: "480p",
     0: "under 480p",
 }
-_UNKNOWN_LICENSES = ("", "unknown", "unclear", "unspecified", "none", "n/a", "na", "tbd", "?", "-")
 _MAX_BARS = 48
 
 
@@ -45,11 +44,6 @@ class Chart:
 def clips_of(entries: Iterable[Entry]) -> list[Entry]:
     """One entry for each video."""
     return list({entry.video: entry for entry in entries}.values())
-
-
-def license_of(entry: Entry) -> str | None:
-    name = " ".join(str(entry.details.get("license") or "").split())
-    return None if name.casefold() in _UNKNOWN_LICENSES else name
 
 
 def count_splits(entries: Sequence[Entry]) -> dict[str, SplitCounts]:

@@ -9,7 +9,8 @@ from ..core.html import write_page
 from ..core.layouts import Dataset, Entry, download
 from ..core.media import VideoReader, count_frames
 from ..core.progress import track
-from .statistics import clips_of, count_splits, draw_charts, license_of
+from .licenses import license_of
+from .statistics import clips_of, count_splits, draw_charts
 
 _MARK = b"Dataset statistics"
 _SHAPE = ("width", "height", "frames")

@@ -17,10 +17,11 @@ from ..core.recipe_loader import load_recipe
 from .card import card_header, read_card
 from .case_checks import Problem, case_problems, label_faults, place_of
 from .files import escaping_links, named_files, present_files
+from .licenses import license_of
 from .probing import Probe, probe_videos
 from .shared_frames import find_overlapping, find_shared
 from .snapshot import imported_snapshot, take_snapshot
-from .statistics import clips_of, license_of
+from .statistics import clips_of
 
 
 def find_problems(dataset: Dataset, reading: Reading, executor: Executor, cache: Cache) -> list[Problem]:

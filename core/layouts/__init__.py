@@ -1,20 +1,20 @@
 """Reading a dataset in any of the three layouts, from a folder or from the Hub."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
 from . import coinve, hub, ivebench
 from .dataset import BENCHMARKS, Dataset, Entry, Layout, Origin, Reading, dataset_fingerprint
-from .manifest import PARENT_CASES, SIDE_MANIFEST, manifest_name, read_manifest
+from .manifest import MANIFEST, PARENT_CASES, SIDE_MANIFEST, manifest_name, read_manifest
 
 __all__ = [
     "CARD",
     "Dataset",
     "Entry",
     "Origin",
+    "confusing_patterns",
     "dataset_fingerprint",
     "download",
     "examine_dataset",
@@ -34,21 +34,15 @@ _METADATA_FILES = [
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
-def open_dataset(
-    name: str | Path, *, split: str | None = None, limit: int | None = None, videos: bool = True
-) -> Dataset:
+def open_dataset(name: str | Path, *, split: str | None = None, videos: bool = True) -> Dataset:
     """Every case of a folder, `owner/name[@revision]`, `ivebench` or `coinve`.
 
-    From the Hub it downloads only the videos and masks of `split`, and of each split's first `limit` cases.
+    From the Hub it downloads only the videos and masks of `split`.
     """
     dataset, reading = examine_dataset(name)
     reading.raise_errors()
-    seen: Counter[str] = Counter()
-    wanted = []
-    for entry in dataset.only(split).entries:
-        seen[entry.case.split] += 1
-        wanted += entry.files if videos and (limit is None or seen[entry.case.split] <= limit) else []
-    download(dataset, wanted)
+    chosen = dataset.only(split).entries
+    download(dataset, [path for entry in chosen for path in entry.files] if videos else [])
     return dataset
 
 
@@ -86,6 +80,13 @@ def metadata_files(dataset: Dataset) -> list[Path]:
     patterns = [CARD, manifest_name(dataset.layout), PARENT_CASES, *_READERS[dataset.layout].METADATA_FILES]
     found = {path for pattern in patterns for path in dataset.root.glob(pattern) if path.is_file()}
     return sorted(path for path in found if not path.name.startswith("."))
+
+
+def confusing_patterns(layout: Layout) -> list[str]:
+    """Files that, beside a dataset of this layout, would be read as a part of it or in its place."""
+    rivals = {"hub": [], "ivebench": [*ivebench.METADATA_FILES], "coinve": [*coinve.METADATA_FILES]}
+    rivals["coinve"].append(f"{ivebench.PROMPTS_PREFIX}*.json")
+    return [MANIFEST, PARENT_CASES, *rivals[layout]]
 
 
 def _hub_id(name: str | Path) -> tuple[str, str | None, str | None] | None:

@@ -7,8 +7,8 @@ from typing import Any
 
 from ..errors import InputError
 from ..files import parse, read_json_records, visible_entries
-from ..records import Case, Record, unknown_fields
-from .dataset import Entry, Reading, inside
+from ..records import Case, Record
+from .dataset import Entry, Reading, case_fields, inside
 from .questions import read_groups
 
 CHECKLISTS = "checklist_json"
@@ -40,10 +40,19 @@ def checklist_file(root: Path) -> Path:
 
 
 def read(reading: Reading) -> Iterator[Entry]:
+    folder, guessed = reading.root / VIDEOS, {}
     for entry in _records(checklist_file(reading.root), reading):
         with reading.noting_errors():
-            video = inside(reading.root, entry.record["src_video"], entry.place)
-            yield replace(entry, video=video if reading.has(video) else reading.root / VIDEOS / video.name)
+            video = named = inside(reading.root, name := entry.record["src_video"], entry.place)
+            if not reading.has(named) and reading.has(video := folder / named.name):
+                reading.quirks.append(f"{entry.place}: '{name}' is read as {VIDEOS}/{named.name}.")
+            # A bare name claims no folder of its own.
+            if named.parent != reading.root and (other := guessed.setdefault(video, named)) != named:
+                raise InputError(
+                    f"{entry.place}: '{name}' and '{other.relative_to(reading.root).as_posix()}' would "
+                    f"both be {VIDEOS}/{named.name}. Put each video where its case says."
+                )
+            yield replace(entry, video=video)
 
 
 def read_checklist(path: Path) -> list[tuple[Case, str]]:
@@ -65,7 +74,7 @@ def read_case(record: Any, place: str, reading: Reading) -> Case:
         "instructions": [{"text": text.strip()} for text in texts],
         "checklist": read_groups(stored.evaluation_groups, place, reading),
     }
-    return parse(Case, unknown_fields(stored) | known, place)
+    return parse(Case, case_fields(stored) | known, place)
 
 
 def _records(path: Path, reading: Reading) -> Iterator[Entry]:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from ..cache import Cache, fingerprint
 from ..errors import InputError, suggest
-from ..records import Case
+from ..records import Case, Record, unknown_fields
 from .manifest import Manifest
 
 Layout = Literal["hub", "ivebench", "coinve"]
@@ -132,6 +132,15 @@ class Reading:
         if self.errors:
             more = [f"There are {len(self.errors)} problems in all."] if len(self.errors) > 5 else []
             raise InputError("\n".join([*self.errors[:5], *more]))
+
+
+def case_fields(record: Record) -> dict[str, Any]:
+    """A published layout's unknown fields, without a `written_by` that means something else."""
+    fields = unknown_fields(record)
+    credit = fields.get("written_by", {})
+    if not (isinstance(credit, dict) and all(isinstance(name, str) for name in credit.values())):
+        del fields["written_by"]
+    return fields
 
 
 def inside(folder: Path, name: str, place: str) -> Path:

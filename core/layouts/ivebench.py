@@ -1,5 +1,6 @@
 """IVEBench's layout: a prompt file and a folder of videos for each split, and a table of sources."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ..errors import InputError
 from ..files import parse, read_json_records
-from ..records import Case, Record, unknown_fields
+from ..records import Case, Record
 from ..tables import FrameNumber, table_rows
 from ..taxonomy import canonical_label, slug
-from .dataset import Entry, Reading, inside
+from .dataset import Entry, Reading, case_fields, inside
 from .questions import read_groups
 
 PROMPTS_PREFIX = "ivebenchdb_prompt_"
@@ -20,6 +21,7 @@ SOURCES = "ivebenchdb_name_mapping.csv"
 METADATA_FILES = (f"{PROMPTS_PREFIX}*.json", SOURCES)
 TEXTS = ("source_prompt", "target_prompt", "target_span", "target_phrase")
 LABELS = ("category", "subcategory")
+_GUARD = re.compile(r"^'(?=[-=+@])")  # What keeps a spreadsheet from running the cell.
 
 
 class _Prompt(Record):
@@ -70,13 +72,14 @@ def read_case(record: Any, split: str, place: str, reading: Reading) -> Case:
     for key, value in record.items():
         if key in _Prompt.model_fields and isinstance(value, str) and value != value.strip():
             reading.quirks.append(f"{place}: the {key} starts or ends with a space.")
-    others = unknown_fields(prompt)
+    others = case_fields(prompt)
+    checklist = others["checklist"] if isinstance(others.get("checklist"), list) else []
     known = {
         "id": name,
         "clip_id": name,
         "split": split,
         "instructions": [{"text": prompt.edit_prompt} | labels],
-        "checklist": read_groups(others.get("checklist") or [], f"{place}, case {name}", reading),
+        "checklist": read_groups(checklist, f"{place}, case {name}", reading),
     }
     return parse(Case, others | prompt.model_dump(include=set(TEXTS)) | known, place)
 
@@ -93,7 +96,7 @@ def _sources(reading: Reading) -> dict[str, dict[str, Any]]:
     sources = {}
     try:
         for name, place, row in source_rows(reading.root):
-            cells = {slug(key): cell.strip() for key, cell in row.items() if cell.strip()}
+            cells = {slug(key): _GUARD.sub("", cell.strip()) for key, cell in row.items() if cell.strip()}
             try:
                 source = parse(_Source, cells, place)
             except InputError as error:

@@ -44,7 +44,6 @@ class Review(_Part):
 
 class SplitFacts(_Part):
     cases: int | None = None
-    last_case_number: int | None = None
 
 
 class Manifest(_Part):
@@ -61,6 +60,7 @@ class Manifest(_Part):
     lineage: list[Parent] = []
     description: str | None = None
     splits: dict[str, SplitFacts] = {}
+    last_case_numbers: dict[str, int] = {}
     recipe: dict[str, Any] | None = None
     funnel: dict[str, int] = {}
     review: Review = Review()

@@ -11,11 +11,16 @@ from huggingface_hub import HfApi, errors, get_cached_repo_tree, get_token, is_o
 from huggingface_hub.utils import disable_progress_bars  # pyright: ignore[reportPrivateImportUsage]
 
 from ..errors import InputError
+from ..models.weights import first_line
 from ..progress import track
 from .dataset import Dataset, Origin, inside
 
 _VERSION = re.compile(r"v?[0-9]+\.[0-9]+\.[0-9]+")
 _LOG_IN = "Log in with `hf auth login`, or set HF_TOKEN"
+
+
+class HubError(InputError):
+    """The Hub can't be reached, or refuses. It says nothing about the dataset."""
 
 
 @contextmanager
@@ -32,7 +37,7 @@ def hub_errors(repo: str) -> Iterator[None]:
         errors.OfflineModeIsEnabled,
         errors.RevisionResolutionError,
     ) as error:
-        raise InputError(_explain(repo, error)) from error
+        raise HubError(_explain(repo, error)) from error
 
 
 def resolve(repo: str, revision: str | None) -> str:
@@ -112,7 +117,7 @@ def _explain(repo: str, error: BaseException) -> str:
     if is_offline_mode():
         return f"This needs the Hub for {repo}, and HF_HUB_OFFLINE is set. Unset it."
     if not isinstance(error, errors.HfHubHTTPError):
-        return f"The Hub can't be reached for {repo} ({_first_line(error)}). Check your connection."
+        return f"The Hub can't be reached for {repo} ({first_line(error)}). Check your connection."
     status, has_token = error.response.status_code, get_token() is not None
     if isinstance(error, errors.GatedRepoError):
         then = "" if has_token else f" {_LOG_IN}."
@@ -126,12 +131,8 @@ def _explain(repo: str, error: BaseException) -> str:
         )
     if status == 401:
         return f"The Hub doesn't accept your token. {_LOG_IN}."
-    said = _first_line(error.server_message or error)
+    said = error.server_message or first_line(error)
     if status == 403:
         return f"Your token has no permission for {repo} ({said}). Use one that has: `hf auth login`."
     later = " Try again later." if status == 429 or status >= 500 else ""
     return f"The Hub answered {status} for {repo} ({said}).{later}"
-
-
-def _first_line(error: object) -> str:
-    return next(iter(str(error).strip().splitlines()), type(error).__name__).rstrip(".")

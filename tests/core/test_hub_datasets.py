@@ -27,8 +27,8 @@ def test_only_the_videos_asked_for_are_downloaded(hub, folder):
     dataset = open_dataset("acme/set@1.0.0", videos=False)
     assert (len(dataset.entries), videos(hub)) == (3, [])
     assert (dataset.name, dataset.origin.commit, dataset.benchmark) == ("acme/set@1.0.0", repo.head, None)
-    open_dataset("acme/set", split="short", limit=1)
-    assert videos(hub) == ["short_0001.mp4"]
+    open_dataset("acme/set", split="long")
+    assert videos(hub) == ["long_0003.mp4"]
     assert all(entry.video.is_file() for entry in open_dataset(f"acme/set@{repo.head}").entries)
     assert videos(hub) == ["long_0003.mp4", "short_0001.mp4", "short_0002.mp4"]
 

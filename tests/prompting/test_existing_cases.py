@@ -77,3 +77,16 @@ def test_corrections_are_used_and_a_rejected_case_does_not_come_back(tmp_path):
     assert (second.id, second.source_prompt) == ("short_0002", "A brown dog waits.")
     api.checklist(work.root)
     assert work.cases()[0] == first and work.cases()[1].checklist and work.clips() == stored
+
+
+def test_a_checklist_follows_an_undone_correction(tmp_path):
+    work = with_cases(tmp_path / "work", [case("remove existing subject", "a kite")])
+    changes = {"instructions.0.text": "Remove the boat", "target_phrase": "a boat"}
+    work.decision_log.append(
+        [fix := Decision(kind="case", target="short_0001", action="correct", changes=changes)]
+    )
+    assert "a boat" in questions(api.checklist(work.root).cases[0])[1].question
+    work.decision_log.append([Decision(kind="case", target="short_0001", action="undo", undoes=fix.id)])
+    assert "about an earlier instruction" in api.export(work.root, tmp_path / "out").notes[0]
+    assert "a kite" in questions(api.checklist(work.root).cases[0])[1].question
+    assert api.export(work.root, tmp_path / "out").notes == []

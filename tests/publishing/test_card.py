@@ -82,6 +82,15 @@ def test_an_edited_card_is_saved_before_an_export_replaces_it(quick, tmp_path):
     assert [path.read_text() for path in (tmp_path / "out").glob("README.*.md")] == ["Mine."]
 
 
+def test_a_card_that_no_export_listed_is_set_aside(quick, tmp_path):
+    work, out = add_clips(tmp_path / "work", 1), tmp_path / "out"
+    out.mkdir()
+    (out / ".ivekit-files.json").write_text("[]")
+    (out / "README.md").write_text("Mine.")
+    api.export(work.root, out, format="ivebench")
+    assert [path.read_text() for path in out.glob("README.*.md")] == ["Mine."]
+
+
 def test_the_stats_page_counts_from_the_data_and_the_videos(tmp_path):
     prompts = [prompt(1), prompt(2), prompt(3, "long"), prompt(4, subcategory="<b>odd</b>")]
     folder = ivebench_dataset(tmp_path / "set", prompts)

@@ -8,7 +8,7 @@ from ivekit import api
 from ivekit.core.layouts import read_dataset
 from ivekit.core.records import Case
 from ivekit.core.workfolder import WorkFolder
-from support.benchmarks import add_clips, files
+from support.benchmarks import LIGHT, add_clips, files
 from support.datasets import (
     checklist_case,
     clip,
@@ -189,3 +189,41 @@ def test_a_clip_id_cannot_name_a_file_outside_the_work_folder(tmp_path):
         for it in api.import_dataset(path.parents[1], tmp_path / "work").clips
     }
     assert len(paths) == 2 and {it.parent for it in paths} == {tmp_path / "work/clips"}
+
+
+def test_a_damaged_video_blocks_nothing_and_can_be_mended(tmp_path):
+    source = ivebench_dataset(tmp_path / "in", [prompt(1), prompt(2)])
+    (source / "ivebenchdb_mp4_short/short_0002.mp4").write_text("damaged")
+    work = api.import_dataset(source, tmp_path / "work", overrides=[*LIGHT, "captions.enabled=false"]).work
+    assert [it.reason for it in api.curate([], work, describe_imported=True).clips] == [None, "unreadable"]
+    encode(source / "ivebenchdb_mp4_short/short_0002.mp4", clip(2))
+    assert [it.status for it in api.import_dataset(source, work).clips] == ["kept", "kept"]
+
+
+def test_fields_named_like_ours_are_kept(tmp_path):
+    theirs = {"split": "val", "clip_id": "c9", "checklist": "done", "written_by": "Ann"}
+    source = coinve_dataset(tmp_path / "in", [checklist_case(0, **theirs)])
+    _, out = round_trip(source, tmp_path, "hub")
+    [entry] = read_dataset(out).entries
+    assert entry.case.model_extra == {f"original_{name}": value for name, value in theirs.items()}
+    assert api.diff(source, out).unchanged == 1
+
+
+def test_two_paths_never_fall_back_on_one_video(tmp_path):
+    encode(tmp_path / "src_videos/v.mp4", clip())
+    cases = [checklist_case(number, src_video=f"{folder}/v.mp4") for number, folder in enumerate("ab")]
+    write_json(tmp_path / "checklist_json/list.json", cases[:1])
+    assert "'a/v.mp4' is read as src_videos/v.mp4" in read_dataset(tmp_path).quirks[0]
+    write_json(tmp_path / "checklist_json/list.json", cases)
+    with pytest.raises(api.InputError, match="would both be"):
+        read_dataset(tmp_path)
+
+
+def test_an_emptied_split_keeps_its_count_and_a_source_id_its_dash(tmp_path):
+    add_clips(tmp_path / "first", 1, split="long")
+    work = add_clips(tmp_path / "first", 2, 3)
+    work.save_clips([work.clips()[2].model_copy(update={"source_id": "-aB3"})])
+    out = api.export(work.root, tmp_path / "in", format="ivebench").dataset
+    assert [record["id"] for record in records(out)["ivebenchdb_prompt_short.json"]] == [1]
+    assert api.import_dataset(out, tmp_path / "work").clips[0].source_id == "-aB3"
+    assert WorkFolder(tmp_path / "work").claim_case_ids(["long"]) == ["long_0002"]

@@ -5,12 +5,13 @@ import datasets
 import pytest
 from huggingface_hub import constants
 from ivekit import api
-from ivekit.core.layouts import open_dataset
+from ivekit.core.layouts import Entry, open_dataset
 from ivekit.publishing import hub_layout, upload
 from ivekit.publishing.card import card_header
+from ivekit.publishing.licenses import may_be_shared
 from support.benchmarks import add_clips, files
 from support.command import ivekit
-from support.dataset_hub import READER
+from support.dataset_hub import READER, Repo
 from support.datasets import checklist_case, coinve_dataset, ivebench_dataset, prompt
 from support.loopback import Response, free_port
 from support.videos import encode, scene
@@ -214,3 +215,38 @@ def test_a_dataset_that_ivekit_did_not_write_gets_a_card_and_a_manifest(hub, tmp
     api.publish(folder, REPO, version="1.0.0", license="mit")
     assert api.validate(f"{REPO}@1.0.0").errors == []
     assert "| test | 1 | 1 | 1 | 4 |" in hub.repos[REPO].files()["README.md"].decode()
+
+
+def test_footage_that_only_the_history_holds_is_not_opened_either(hub, work):
+    add_clips(work.root, 3, license=None)
+    hub.fault = lambda _, path: "/tag/" in path and Response({}, 500)
+    assert publish(work, "1.0.0").code == 1
+    hub.fault = lambda *_: None
+    work.save_clips(work.clips()[:2])
+    assert "such as short/videos/clip00003.mp4" in publish(work, "1.0.0", "--public").err
+    assert hub.repos[REPO].private
+
+
+def test_a_licensed_private_repo_can_be_opened(hub, work):
+    publish(work, "1.0.0")
+    work.save_clips(work.clips()[:1])
+    assert publish(work, "2.0.0", "--public").code == 0 and not hub.repos[REPO].private
+
+
+@pytest.mark.parametrize(
+    "name", ["No license", "unknown licence", "nan", "NOASSERTION", "All rights reserved"]
+)
+def test_words_that_give_no_licence_are_not_taken_for_one(name):
+    named, real = (Entry(None, None, details={"license": it}) for it in (name, "The Unlicense"))
+    assert not may_be_shared(named) and may_be_shared(real)
+
+
+def test_what_others_left_in_the_repo_is_dealt_with_before_sending(hub, work):
+    repo = hub.repos[REPO] = Repo()
+    repo.tags["v0.1.0"] = repo.commit({"notes.txt": b""})
+    repo.commit({"checklist_json/old.json": b"[]"})
+    assert "has checklist_json/old.json" in publish(work, "1.0.0", layout="coinve").err and hub.blobs == {}
+    assert "0.1.0 holds no dataset" in publish(work, "1.0.0").out
+    assert "edited on the Hub" not in publish(work, "1.0.1", "--dry-run").out
+    repo.commit(repo.files() | {"README.md": repo.files()["README.md"] + b"Cite us."})
+    assert "edited on the Hub" in publish(work, "1.0.1", "--dry-run").out

@@ -115,6 +115,9 @@ class DatasetHub(Loopback):
         if action in ("", "revision"):
             names = [{"rfilename": path} for path in files]
             return Response({"id": name, "sha": sha, "private": repo.private, "siblings": names})
+        if action == "commits":
+            told = {"authors": [], "date": "2026-01-01T00:00:00.000Z", "title": "", "message": ""}
+            return Response([told | {"id": it} for it in reversed(repo.commits)])
         if action == "paths-info":
             asked = parse_qs(body.decode()).get("paths", [])
             return Response([it for it in _tree(files, "", recursive=True) if it["path"] in asked])
