@@ -17,10 +17,18 @@ from ..core.models.settings import ModelSettings
 from ..core.workfolder import exclusive
 from ..evaluation.aggregation import Result, aggregate
 from ..evaluation.checklists import OFFICIAL_JUDGE
-from ..evaluation.checklists.evaluated import Sheet, is_json_lines, mismatches, read_sheets, resumed
+from ..evaluation.checklists.evaluated import (
+    Sheet,
+    changed_questions,
+    check_same_edits,
+    is_json_lines,
+    read_sheets,
+    resumed,
+)
 from ..evaluation.checklists.published import published_wording
 from ..evaluation.checklists.reference_files import ReferenceFiles
-from ..evaluation.checklists.reference_rounds import Rounds, Schedule, plan_jobs
+from ..evaluation.checklists.reference_jobs import plan_jobs
+from ..evaluation.checklists.reference_rounds import Rounds, Schedule
 
 _FORMATS = ("auto", "json", "jsonl")
 _KEY = "GEMINI_API_KEY"
@@ -83,9 +91,10 @@ def compat_coinve(
 
     cache, ledger, edits = Cache(), Ledger(), None if only_aggregate else edits
     with _journal(files.evaluated, cache, fresh=overwrite) as journal:
-        earlier = read_sheets(files.evaluated) if files.evaluated.exists() and not overwrite else []
-        warnings, errors = mismatches(given, earlier, files.evaluated, edits), files.earlier_errors()
-        sheets, kept = _chosen(resumed(given, earlier), limit, overwrite)
+        resuming = files.evaluated.exists() and (limit > 0 or not overwrite)
+        sheets, kept = _chosen(given, read_sheets(files.evaluated) if resuming else [], limit, overwrite)
+        warnings, errors = changed_questions(given, sheets, files.evaluated), files.earlier_errors()
+        warnings += check_same_edits(sheets if overwrite else kept, edits, files.evaluated) if edits else []
         save = partial(files.save_progress, kept, errors)
         jobs = plan_jobs(sheets, checklist, edits, gen_video_ext) if edits else []
         if any(job.pending for job in jobs):
@@ -118,12 +127,15 @@ def _check_flags(
         raise InputError("Name the folder of edits with --gen-video-dir, or pass --only-aggregate.")
 
 
-def _chosen(sheets: list[Sheet], limit: int, overwrite: bool) -> tuple[list[Sheet], list[Sheet]]:
+def _chosen(
+    given: list[Sheet], earlier: list[Sheet], limit: int, overwrite: bool
+) -> tuple[list[Sheet], list[Sheet]]:
     """Those to judge, and those to save: a case past the limit keeps the answers that were paid for."""
-    for slot in [slot for sheet in sheets for slot in sheet.slots] if overwrite else ():
+    everything = resumed(given, earlier)
+    first = (given if overwrite else everything)[: limit if limit > 0 else None]
+    for slot in [slot for sheet in first for slot in sheet.slots] if overwrite else ():
         slot.clear()
-    first = sheets[:limit] if limit > 0 else sheets
-    return first, first + [it for it in sheets[len(first) :] if len(it.open_slots) < len(it.slots)]
+    return first, first + [sheet for sheet in everything[len(first) :] if sheet.has_answers]
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """A checklist file with the judge's answers written into it, as CoinVE-Bench's evaluator keeps one."""
 
+import filecmp
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,6 +55,10 @@ class Sheet:
         return [slot for slot in self.slots if slot.mark is None]
 
     @property
+    def has_answers(self) -> bool:
+        return len(self.open_slots) < len(self.slots)
+
+    @property
     def rows(self) -> list[ScoreRow]:
         return [self.row(slot) for slot in self.slots]
 
@@ -65,7 +70,9 @@ class Sheet:
         return content(self) == content(other)
 
     def name_edit(self, edit: Path) -> None:
-        """`edit_video` follows `src_video`."""
+        """`edit_video` follows `src_video`. Once there are answers, it stays what they are about."""
+        if self.has_answers and self.record.get("edit_video"):
+            return
         fields = [(key, value) for key, value in self.record.items() if key != "edit_video"]
         fields.insert([key for key, _ in fields].index("src_video") + 1, ("edit_video", str(edit)))
         self.record = dict(fields)
@@ -98,19 +105,31 @@ def resumed(given: list[Sheet], earlier: list[Sheet]) -> list[Sheet]:
     return [by_id.pop(sheet.case.id, sheet) for sheet in given] + list(by_id.values())
 
 
-def mismatches(given: list[Sheet], earlier: list[Sheet], evaluated: Path, edits: Path | None) -> list[str]:
-    """Signs that the file being resumed belongs to another checklist or another model."""
-    by_id, found = {sheet.case.id: sheet for sheet in given}, []
-    ids = [it.case.id for it in earlier if it.case.id not in by_id or not it.asks_the_same(by_id[it.case.id])]
-    if ids:
-        found.append(
-            f"{evaluated.name} differs from the input in {len(ids)} of its cases, such as {ids[0]}, and its "
-            "own questions are used. To use the input's, pass --overwrite."
-        )
-    folders = (Path(str(it.record["edit_video"])).parent for it in earlier if it.record.get("edit_video"))
-    if edits and (other := next((folder for folder in folders if folder != edits), None)):
-        found.append(
-            f"The answers in {evaluated.name} are about the videos in {other}. "
-            "If those are another model's, pass --overwrite."
-        )
-    return found
+def changed_questions(given: list[Sheet], used: list[Sheet], evaluated: Path) -> list[str]:
+    """A warning, if the file being resumed belongs to another checklist."""
+    by_id = {sheet.case.id: sheet for sheet in given}
+    ids = [it.case.id for it in used if it.case.id not in by_id or not it.asks_the_same(by_id[it.case.id])]
+    return [
+        f"{evaluated.name} differs from the input in {len(ids)} of its cases, such as {first}, and its "
+        "own questions are used. To use the input's, pass --overwrite."
+        for first in ids[:1]
+    ]
+
+
+def check_same_edits(sheets: list[Sheet], edits: Path, evaluated: Path) -> list[str]:
+    """Raises `InputError` for another model's answers, and warns if the videos they were about are gone."""
+    judged = [
+        Path(str(it.record["edit_video"])) for it in sheets if it.has_answers and it.record.get("edit_video")
+    ]
+    elsewhere = [video for video in judged if video.parent.resolve() != edits]
+    for video in filter(Path.is_file, elsewhere):
+        if not ((edits / video.name).is_file() and filecmp.cmp(video, edits / video.name, shallow=False)):
+            raise InputError(
+                f"The answers in {evaluated} are about other videos, such as {video}. "
+                "Choose another --out-dir or --output-name, or pass --overwrite."
+            )
+    return [
+        f"The answers in {evaluated.name} are about the videos in {video.parent}, which are no longer there. "
+        "If those were another model's, pass --overwrite."
+        for video in [it for it in elsewhere if not it.is_file()][:1]
+    ]

@@ -2,97 +2,23 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 from ...core.cache import Cache, fingerprint
-from ...core.errors import InputError, UnreadableVideo
-from ...core.layouts.coinve import VIDEOS
-from ...core.media import VideoReader
 from ...core.models.chat import Chat
 from ...core.models.requests import RequestFailed
 from ...core.progress import announce, track
 from ..judge import Judge
-from ..measuring import check_scorable
-from ..probes import InvalidEdit
-from ..rows import ScoreRow, Shape, Status, status_of
-from ..viewing import expected_frames, shape_of
 from .batches import PublishedBatches
-from .evaluated import Sheet, Slot
+from .evaluated import Slot
 from .forms import Answer
 from .published import PublishedWording
 from .reference_files import now
+from .reference_jobs import Gap, Job
 from .sitting import Sitting
 
 _QUOTED_LETTERS = 400
-
-
-@dataclass(frozen=True)
-class Gap:
-    """Why a question has no answer. `said` is the judge's last reply, or the server's last error."""
-
-    status: Status
-    detail: str
-    said: str = ""
-
-    @classmethod
-    def of(cls, failure: RequestFailed) -> "Gap":
-        return cls(status_of(failure), str(failure), failure.exchanges[-1].text if failure.exchanges else "")
-
-
-@dataclass
-class Job:
-    """`gaps` is keyed by each unanswered question's group and index."""
-
-    number: int
-    sheet: Sheet
-    source: Path
-    edit: Path
-    gaps: dict[tuple[int, int], Gap] = field(default_factory=dict)
-
-    @property
-    def pending(self) -> list[Slot]:
-        """Another round can't mend a missing, damaged or refused edit."""
-        return [slot for slot in self.sheet.open_slots if self._status(slot) == "failed"]
-
-    @property
-    def rows(self) -> list[ScoreRow]:
-        return [self.sheet.row(slot, self._status(slot)) for slot in self.sheet.slots]
-
-    def problem(self, status: Status) -> str | None:
-        details = (gap.detail for gap in self.gaps.values() if gap.status == status)
-        return next((f"{self.sheet.case.id}: {detail}" for detail in details), None)
-
-    def _status(self, slot: Slot) -> Status:
-        gap = self.gaps.get((slot.group, slot.index))
-        return gap.status if gap else "failed"
-
-
-def plan_jobs(sheets: list[Sheet], checklist: Path, edits: Path, extension: str) -> list[Job]:
-    """Notes its edit in each sheet. Raises `InputError` if there is no edit at all, or a source is absent."""
-    jobs = [
-        Job(
-            number,
-            sheet,
-            _source(sheet.record["src_video"], checklist),
-            edits / f"{sheet.case.id}{extension}",
-        )
-        for number, sheet in enumerate(sheets)
-    ]
-    if not any(job.edit.exists() or len(job.pending) < len(job.sheet.slots) for job in jobs):
-        raise InputError(
-            f"No edit in {edits} is named after a case, as in {jobs[0].edit.name}. "
-            "Check --gen-video-dir and --gen-video-ext."
-        )
-    if absent := [job for job in jobs if job.pending and job.edit.exists() and not job.source.exists()]:
-        raise InputError(
-            f"The source {absent[0].source} of case {absent[0].sheet.case.id} is not in the current folder "
-            f"or beside the checklist ({len(absent)} are absent). Run this in the folder that holds {VIDEOS}."
-        )
-    for job in jobs:
-        job.sheet.name_edit(job.edit)
-    return jobs
 
 
 @dataclass(frozen=True)
@@ -131,8 +57,8 @@ class Rounds:
 
     def _ask(self, job: Job) -> list[Answer | Gap]:
         questions = [slot.question for slot in job.pending]
-        if gap := _unfit(job):
-            return [gap] * len(questions)
+        if job.unfit:
+            return [job.unfit] * len(questions)
         key = fingerprint(self._cache.content_hash(job.source), self._cache.content_hash(job.edit))
         outcomes = self._sitting.answer(key, questions, job.source, job.edit)
         return [it if isinstance(it, Answer) else Gap.of(it) for it in outcomes]
@@ -146,35 +72,6 @@ class Rounds:
                 job.gaps[slot.group, slot.index] = outcome
                 self._errors.append(_error_entry(job, slot, outcome, round_number))
         return sum(isinstance(outcome, Answer) for outcome in outcomes)
-
-
-def _source(name: str, checklist: Path) -> Path:
-    """The reference looks only in the current folder."""
-    named = Path(name.strip().replace("\\", "/"))
-    folders = (Path(), checklist.parent.parent, checklist.parent)
-    places = (folder / path for path in (named, Path(VIDEOS, named.name)) for folder in folders)
-    return next((place for place in places if place.exists()), named)
-
-
-def _unfit(job: Job) -> Gap | None:
-    if not job.edit.exists():
-        return Gap("missing", f"video B missing: {job.edit}")
-    try:
-        source = _shape(job.source, expected_frames)
-    except UnreadableVideo as error:
-        return Gap("failed", f"the source {job.source.name} can't be read: {error}")
-    try:
-        check_scorable(_shape(job.edit, lambda reader: sum(1 for _ in reader)), source)
-    except UnreadableVideo as error:
-        return Gap("invalid", f"the edit can't be read: {error}")
-    except InvalidEdit as error:
-        return Gap("invalid", str(error))
-    return None
-
-
-def _shape(video: Path, count: Callable[[VideoReader], int]) -> Shape:
-    with VideoReader(video) as reader:
-        return shape_of(reader, count(reader))
 
 
 def _error_entry(job: Job, slot: Slot, gap: Gap, round_number: int) -> dict[str, Any]:

@@ -86,6 +86,7 @@ def test_corrections_are_audited_and_findings_that_an_audit_didnt_reach_stand(wo
     assert places(read_findings(work.root)) == standing[:1]
 
 
+@pytest.mark.slow
 def test_the_do_nothing_run_can_be_compared_with_an_editor_of_the_export(work, tmp_path):
     audited = api.audit(work.root, **QUICK).baseline
     dataset = api.export(work.root, tmp_path / "dataset").dataset

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import subprocess
 import sys
 import threading
@@ -103,6 +104,34 @@ def test_overwriting_with_a_wrong_key_loses_no_answer(flags, monkeypatch):
     assert (ended.code, written("evaluated")) == (2, before) and "GEMINI_API_KEY" in ended.err
 
 
+def test_overwriting_with_a_limit_replaces_only_the_first_cases(flags, gemini):
+    ivekit(*flags)
+    before, gemini.answer = written("evaluated"), lambda asked: reply(asked, lambda _: 1)
+    assert ivekit(*flags, "--overwrite", "--limit", 1).code == 0
+    first, *others = written("evaluated")
+    assert others == before[1:] and [float(it["model_answer"]) for it in questions_of(first)] == [1] * 3
+
+
+def test_one_models_answers_are_never_given_to_another(flags, gemini, tmp_path):
+    ivekit(*flags)
+    before, gemini.asked = written("evaluated"), []
+    other = shutil.copytree(tmp_path / "mine", tmp_path / "other" / "mine")
+    assert "Warning" not in ivekit(*flags, "--gen-video-dir", other).out
+    encode(other / "1.mp4", clip(99))
+    ended = ivekit(*flags, "--gen-video-dir", other)
+    assert ended.code == 2 and "about other videos" in ended.err
+    shutil.rmtree(tmp_path / "mine")
+    (other / "2.mp4").unlink()
+    ended = ivekit(*flags, "--gen-video-dir", other)
+    assert "no longer there" in ended.out and "missing: 1;" in ended.out
+    assert (written("evaluated"), gemini.asked) == (before, [])
+
+
+def test_an_extension_matches_in_any_letter_case(flags, tmp_path):
+    (tmp_path / "mine" / "1.mp4").rename(tmp_path / "mine" / "1.MP4")
+    assert ivekit(*flags).code == 0 and written("stats")["summary"]["failed_questions"] == 0
+
+
 def test_a_changed_input_is_pointed_out(flags, checklist):
     write_json(Path("outputs/mine/checklist_evaluated.json"), [checklist_case(0), case(1)])
     assert "differs from the input in 1 of its cases, such as 0" in ivekit(*flags, "--only-aggregate").out
@@ -140,6 +169,7 @@ def test_rounds_retry_what_failed_and_the_exit_code_says_if_any_is_left(flags, g
     assert written("stats")["summary"]["failed_questions"] == 0
 
 
+@pytest.mark.slow
 def test_a_kill_between_flushes_costs_no_answer(flags, gemini):
     stuck = threading.Event()
     gemini.fault = lambda asked: (stuck.set() or "hang") if len(gemini.asked) > 4 else None
