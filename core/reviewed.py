@@ -17,7 +17,6 @@ REJECTED_IN_REVIEW = "review"
 """The `reason` of a clip that a person rejected."""
 
 _VERDICTS: dict[str, Verdict] = {"keep": "keep", "restore": "keep", "reject": "reject"}
-_PROMPTS = ("source_prompt", "target_prompt", "target_phrase", "target_span")
 _MARK = "+review"
 
 
@@ -155,7 +154,7 @@ def case_parts(case: Case, clip: Clip | None) -> dict[str, str]:
     return _fingerprints(
         video=clip and _picture(clip),
         instructions=[(it.text, it.subcategory, it.target, it.count) for it in case.instructions],
-        prompts=[getattr(case, name) for name in _PROMPTS],
+        prompts=[case.source_prompt, case.target_prompt, case.target_phrase, case.target_span],
         checklist=[
             [(it.question, it.options, it.expected_answer) for it in group.questions]
             for group in case.checklist
@@ -198,8 +197,9 @@ def _overlay(stored: Row, decisions: Sequence[Decision]) -> tuple[Row, frozenset
 
 
 def _verdict(decisions: Sequence[Decision]) -> tuple[Verdict | None, str]:
-    """A regenerated case is a new one, which nobody has judged yet."""
-    last = next((it for it in reversed(decisions) if it.action != "correct"), None)
+    """A case whose instructions were regenerated is a new one, which nobody has judged yet."""
+    judging = [it for it in decisions if it.action in _VERDICTS or "instructions" in it.changes]
+    last = judging[-1] if judging else None
     return (_VERDICTS.get(last.action), last.note) if last else (None, "")
 
 

@@ -40,12 +40,6 @@ def check_output_folder(folder: Path, marker: str, kind: str) -> None:
         )
 
 
-def live_cases(cases: Iterable[Case], clips: Iterable[Clip]) -> list[Case]:
-    """Without those whose clip has since been rejected, or moved to another split."""
-    places = {(clip.id, clip.split) for clip in clips if clip.status == "kept"}
-    return [case for case in cases if (case.clip_id, case.split) in places]
-
-
 @contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
     """Create the folder, and keep other commands out of it. The lock ends with the process.

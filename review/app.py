@@ -17,6 +17,7 @@ from ..core.decisions import Kind
 from ..core.errors import InputError
 from ..core.records import Case, Clip
 from ..core.reviewed import Verdict
+from ..core.text import one_line, valid_unicode
 from ..core.things import plural
 from ..core.workfolder import WorkFolder
 from . import views
@@ -104,7 +105,7 @@ def _deciding(desk: Desk, previews: Previews, regenerate: Regenerate) -> APIRout
 
     @routes.post("/verdict")
     def verdict(asked: _Verdict) -> Response:
-        note = asked.note.encode(errors="replace").decode().strip()
+        note = one_line(valid_unicode(asked.note))
         return _json({"refused": judge(desk, previews, asked.kind, asked.targets, asked.verdict, note)})
 
     @routes.post("/correct")

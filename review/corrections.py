@@ -7,13 +7,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..core.errors import InputError, explain, suggest
+from ..core.layouts.answers import ANSWERS, standard_answer
 from ..core.records import Case, Clip, Question
 from ..core.reviewed import with_changes
 from ..core.taxonomy import CHECKLIST_METRICS, TAG_DIMENSIONS, checklist_metric
+from ..core.text import one_line, valid_unicode
 from ..prompting.catalog import Catalog
 from .rewording import carried_through
 
-ANSWERS = {"Single-TF": ["Yes", "No"], "Dual-TF": ["Yes", "No"], "AB-MCQ": ["A", "B"], "Score-MCQ": []}
 MASK_REMOVED = "removed in review"
 
 _OF_CLIPS = re.compile(
@@ -67,6 +68,8 @@ def _of_case(case: Case, path: str, value: Any, catalog: Catalog) -> dict[str, A
         return {path: value}
     if name == "text" and not value:
         raise InputError("An instruction can't be empty. To leave the case out, reject it.")
+    if name == "count" and value not in (None, "") and not str(value).isdecimal():
+        raise InputError("A count is a whole number, 0 or more.")
     if name == "subcategory":
         if not isinstance(value, str) or value not in catalog:
             raise InputError(f"'{value}' is no subcategory. {suggest(str(value), catalog)}")
@@ -118,16 +121,18 @@ def _check_question(question: Question) -> None:
         raise InputError("A question can't be empty. Remove it instead.")
     if checklist_metric(question.metric) is None:
         raise InputError(f"'{question.metric}' is no metric. {suggest(question.metric, CHECKLIST_METRICS)}")
-    if (answers := ANSWERS[question.type]) and question.expected_answer not in answers:
+    if (answers := ANSWERS.get(question.type)) and not standard_answer(
+        question.type, question.expected_answer
+    ):
         raise InputError(f"A {question.type} question expects {' or '.join(answers)}.")
-    if question.type == "AB-MCQ" and not all((question.options or {}).get(it) for it in answers):
+    if question.type == "AB-MCQ" and not all((question.options or {}).get(it) for it in "AB"):
         raise InputError("A choice needs both of its options.")
 
 
 def _tidy(value: Any) -> Any:
     """Text on one line, and without the halves of characters that a browser lets through."""
     if isinstance(value, str):
-        return " ".join(value.encode(errors="replace").decode().split())
+        return one_line(valid_unicode(value))
     if isinstance(value, list):
         return [_tidy(it) for it in value]
     return {key: _tidy(it) for key, it in value.items()} if isinstance(value, dict) else value

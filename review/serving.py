@@ -17,6 +17,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..core.errors import InputError, IvekitError
+from ..core.text import valid_unicode
 
 _ADDRESS = "127.0.0.1"
 _NAMES = (_ADDRESS, "localhost")
@@ -48,7 +49,7 @@ def local_app() -> FastAPI:
 
     @app.exception_handler(IvekitError)
     def _refuse(_: Request, error: IvekitError) -> JSONResponse:
-        return JSONResponse({"detail": str(error).encode(errors="replace").decode()}, 400)
+        return JSONResponse({"detail": valid_unicode(str(error))}, 400)
 
     @app.exception_handler(RequestValidationError)
     def _malformed(_: Request, error: RequestValidationError) -> JSONResponse:

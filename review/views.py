@@ -8,11 +8,11 @@ from typing import Any, get_args
 from ..core.audit import FINDINGS
 from ..core.decisions import Decision, Kind
 from ..core.errors import IvekitError
+from ..core.layouts.answers import ANSWERS
 from ..core.records import Clip, SubjectKind, SubjectRole
 from ..core.reviewed import Outcome
 from ..core.taxonomy import CHECKLIST_METRICS, TAG_DIMENSIONS, title
 from ..curation.filters import FILTERS
-from .corrections import ANSWERS
 from .desk import Desk, stamp
 from .findings import Remark
 from .previews import Previews

@@ -131,7 +131,7 @@ function checklist(row) {
 }
 
 function question(it, list, at) {
-  const [path, answers] = [`${list}.${at}`, state.folder.answers[it.type]];
+  const [path, answers] = [`${list}.${at}`, state.folder.answers[it.type] ?? []];
   const option = (letter) =>
     labelled(letter, textField(`${path}.options.${letter}`, `Option ${letter}`), "option");
   const remarks = remarksOn(path);
@@ -139,7 +139,7 @@ function question(it, list, at) {
     "div.question",
     { "data-key": `${it.id} ${at}`, class: remarks.length > 0 && "doubted" },
     textField(`${path}.question`, `Question ${it.id}`),
-    it.type === "AB-MCQ" && h("div.options", {}, answers.map(option)),
+    it.type === "AB-MCQ" && h("div.options", {}, ["A", "B"].map(option)),
     h(
       "div.traits",
       {},

@@ -93,6 +93,7 @@ def test_a_regenerated_case_awaits_review_and_keeps_the_corrections_that_it_left
     mask = on_case("regenerate", changes={"checklist": [], "instructions.0.region": "regions/new.mp4"})
     whole = on_case("regenerate", changes={"instructions": [{"text": "Make it snow."}]})
     assert reviewed(correction, mask).cases[CASE.id].corrected == {"instructions"}
+    assert reviewed(on_case("reject"), mask).cases[CASE.id].verdict == "reject"
     after = reviewed(correction, on_case("reject"), whole)
     assert [it.edit_prompt for it in after.live_cases()] == ["Make it snow."]
     assert after.tallies()[1] == Tally(total=1, reviewed=0, rejected=0, corrected=0, flagged=0)

@@ -107,6 +107,8 @@ def test_a_case_that_a_command_changed_is_flagged_until_it_is_confirmed(work, ta
         ("clip", "caption.subjects.0.count", "many", "valid integer"),
         ("clip", "caption.subjects.0.count", 0, "at least 1"),
         ("clip", "caption.subjects.0.name", "", "valid string"),
+        ("case", "instructions.0.count", -3, "whole number"),
+        ("case", "instructions.0.count", "-3", "whole number"),
         ("case", "instructions.0.text", "", "can't be empty"),
         ("case", "instructions.0.region", "../other.mp4", "can't be corrected"),
         ("case", "instructions.0.subcategory", "animé", "Did you mean 'anime'?"),
@@ -141,6 +143,13 @@ def test_new_words_take_the_plural_and_leave_alone_what_the_source_has(work, tab
     tab.correct("case", CASE, "instructions.0.after", "robot")
     assert case_of(work).target_prompt == "A robot sits under a toy owl."
     assert case_of(work).edit_prompt == "Turn the dogs into robots."
+
+
+def test_a_choice_may_expect_both(work, tab):
+    assert tab.correct("case", CASE, f"{QUESTIONS}.1.expected_answer", "A and B") is None
+    assert tab.correct("case", CASE, f"{QUESTIONS}.1.question", "Which are in Video B?") is None
+    choice = case_of(work).checklist[0].questions[1]
+    assert (choice.question, choice.expected_answer) == ("Which are in Video B?", "A and B")
 
 
 def test_another_target_drops_the_mask(work, tab):
