@@ -16,6 +16,7 @@ from ..core.errors import InputError
 from ..core.files import parse_yaml, read_text
 from ..core.layouts import CARD, Dataset, Entry, coinve, hub, ivebench
 from ..core.layouts.manifest import Manifest
+from ..core.text import markdown_text
 from .licenses import license_of
 from .statistics import clips_of, count_splits, draw_charts
 
@@ -142,12 +143,7 @@ def _joined(header: dict[str, Any], body: str) -> str:
 
 def _render(name: str, **values: Any) -> str:
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["text"] = _as_text
+    environment.filters["text"] = markdown_text
     environment.filters["number"] = "{:,}".format
     template = (files(f"{__name__.partition('.')[0]}.data_cards") / name).read_text(encoding="utf-8")
     return environment.from_string(template).render(values)
-
-
-def _as_text(value: object) -> str:
-    """Keep a user's words from being read as Markdown or HTML."""
-    return re.sub(r"([\\`*_\[\]<>|&!#$~])", r"\\\1", " ".join(str(value).split()))

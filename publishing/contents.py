@@ -12,6 +12,7 @@ from ..core.cache import Cache
 from ..core.layouts import Entry
 from ..core.layouts.hub import CLIP_COLUMNS
 from ..core.records import Case, Clip, unknown_fields
+from ..core.text import valid_unicode
 
 Content = bytes | Path
 """A file's bytes, or a file to copy."""
@@ -34,7 +35,7 @@ class Item:
     @property
     def details(self) -> dict[str, Any]:
         """What others may know of the clip."""
-        clip, name = self.clip, Path(self.clip.source).name.encode(errors="replace").decode()
+        clip, name = self.clip, valid_unicode(Path(self.clip.source).name)
         own = clip.model_dump(include=set(CLIP_COLUMNS)) | {"source_name": name or None}
         if not clip.end_frame:  # An imported clip whose span in its source is unknown.
             own |= {"start_frame": None, "end_frame": None}

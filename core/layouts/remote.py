@@ -111,8 +111,8 @@ def _listing(origin: Origin) -> frozenset[str]:
     return frozenset(file.path for file in files)
 
 
-def _explain(repo: str, error: BaseException) -> str:
-    while not isinstance(error, httpx2.HTTPError) and error.__cause__:
+def _explain(repo: str, error: Exception) -> str:
+    while not isinstance(error, httpx2.HTTPError) and isinstance(error.__cause__, Exception):
         error = error.__cause__
     if is_offline_mode():
         return f"This needs the Hub for {repo}, and HF_HUB_OFFLINE is set. Unset it."
