@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated
 
@@ -75,6 +76,8 @@ def _ivekit(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # A name that the terminal can't show is no reason to stop.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with show_progress(), _ending_as_on_ctrl_c():
             app(arguments, prog_name="ivekit")

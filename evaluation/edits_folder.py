@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pydantic import NonNegativeFloat
+from pydantic import ConfigDict, NonNegativeFloat
 
 from ..core.cache import Cache
 from ..core.errors import InputError
@@ -20,6 +20,8 @@ FORMAT_VERSION = 1
 
 class Cost(Record):
     """What making one edit took. It holds only while the edit has this hash."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
 
     sha256: str
     seconds: NonNegativeFloat

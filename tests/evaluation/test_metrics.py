@@ -11,6 +11,7 @@ from ivekit.evaluation.metrics.pixels import FrameDifferences, InterpolationErro
 from ivekit.evaluation.metrics.quantity import asked_quantity, detector_label
 from ivekit.evaluation.metrics.tracks import Tracks, track_similarity
 from ivekit.evaluation.probes import Watch
+from ivekit.evaluation.runfolder import RunFolder
 from ivekit.evaluation.viewing import view
 from support.datasets import ivebench_dataset, prompt
 from support.videos import decode, encode, scene, shipped
@@ -123,3 +124,24 @@ def test_each_network_sees_the_damage_that_it_is_meant_to(tmp_path):
     assert scores["same"]["semantic_fidelity"] == pytest.approx(1, abs=1e-3)
     for name, metrics in lowered.items():
         assert all(scores[name][it] < scores["same"][it] - 0.03 for it in metrics), name
+
+
+def test_each_pixel_metric_sees_its_damage_on_a_real_clip(tmp_path):
+    frames = decode(shipped("bikes.mp4"), (320, 136))[32:72]
+    edits = {
+        "temporal_flickering": [
+            cv2.add(frame, (30,) * 3) if at % 2 else frame for at, frame in enumerate(frames)
+        ],
+        "motion_smoothness": [frames[at // 3 * 3] for at in range(len(frames))],
+        "motion_fidelity": frames[:1] * len(frames),
+        "same": frames,
+    }
+    dataset = ivebench_dataset(tmp_path / "data", [*map(prompt, range(len(edits)))], frames)
+    for number, edit in enumerate(edits.values()):
+        encode(tmp_path / "edits" / f"short_000{number}.mp4", edit)
+    run = api.evaluate(
+        dataset, tmp_path / "edits", tmp_path / "run", metrics=list(edits)[:3], media=False
+    ).run
+    scores = {(list(edits)[int(row.case_id[-1])], row.metric): row.value for row in RunFolder(run).scores()}
+    drops = [scores["same", metric] - scores[metric, metric] for metric in list(edits)[:3]]
+    assert all(drop > least for drop, least in zip(drops, (0.05, 0.002, 0.2), strict=True)), drops

@@ -1,0 +1,138 @@
+"""A reader's machine: the files that the manual's commands name, and stand-ins for all that is heavy."""
+
+import os
+import re
+import shutil
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from ivekit import api
+from ivekit.core.layouts.dataset import BENCHMARKS
+from ivekit.core.recipe_loader import override_pairs
+from support import checklist_judge
+from support.benchmarks import LIGHT
+from support.chat_servers import GeminiServer, OpenAIServer
+from support.clips import clip
+from support.dataset_hub import dataset_hub_fixture
+from support.datasets import checklist_case, coinve_dataset, hub_dataset, ivebench_dataset, prompt
+from support.github import github
+from support.videos import encode, scene
+
+ROOT = Path(__file__).parents[2]
+hub = dataset_hub_fixture()
+
+
+def _answer(question):
+    return "A" if "options" in question else 8 if re.match(r"How|A Score", question["question"]) else "Yes"
+
+
+def _reply(asked):
+    if "- summary" in asked.text:
+        return clip().caption.model_dump_json()
+    return checklist_judge.reply(asked, _answer) if '"question"' in asked.text else "No"
+
+
+def _edits(folder):
+    for name in ("short_0001", "short_0002", "0"):
+        encode(Path(folder, f"{name}.mp4"), scene(len(folder), 12, (96, 64)))
+
+
+def _run(name):
+    supply("DATASET")
+    _edits(f"{name} edits")
+    api.evaluate("DATASET", f"{name} edits", name)
+
+
+def _work(name):
+    supply("footage/")
+    api.build("footage/", name)
+
+
+_SUPPLIES = {
+    "footage/": lambda name: encode(Path(name, "harbour.mp4"), scene(1)),
+    "originals/": lambda name: encode(Path(name, "market.mp4"), scene(2)),
+    "more.mp4": lambda name: encode(Path(name), scene(3)),
+    "ivebenchdb_name_mapping.csv": lambda name: Path(name).write_text(
+        "order_name,source_name,url\nshort_0001,market,\n"
+    ),
+    "mine.yaml": lambda name: Path(name).write_text(
+        re.search(r"```yaml\n(.*?)```", (ROOT / "docs/recipes.md").read_text(), re.S)[1]
+    ),
+    "infer.py": lambda name: Path(name).write_text(
+        "import shutil, sys; shutil.copy(sys.argv[2], sys.argv[5])"
+    ),
+    "DATASET": lambda name: hub_dataset(Path(name)),
+    "EDITED": _edits,
+    "SOURCES": lambda name: shutil.copytree("published/ivebenchdb_mp4_short", name),
+    "PROMPTS.json": lambda name: shutil.copy("published/ivebenchdb_prompt_short.json", name),
+    "RESULTS.csv": lambda name: shutil.copy(next(Path("OUT").glob("*.csv")), name),
+    "CHECKLIST": lambda name: shutil.copy(
+        next(coinve_dataset(Path(), [checklist_case(0)]).glob("checklist_json/*")), name
+    ),
+    **dict.fromkeys(["work", "WORK"], _work),
+    **dict.fromkeys(["RUN", "run-a", "run-b"], _run),
+    "work/dataset": lambda _: _work("work"),
+    "study": lambda name: api.study(["run-a", "run-b"], name, serve=False),
+}
+
+
+def supply(name):
+    if name in _SUPPLIES and not Path(name).exists():
+        _SUPPLIES[name](name)
+
+
+@pytest.fixture
+def reader(hub, tmp_path, monkeypatch):
+    """Gives `supply`. Every flag still reaches its function, and only the models are swapped there."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    name, commit = BENCHMARKS["ivebench"]
+    hub.seed(name, ivebench_dataset(Path("published"), [prompt(1)], scene(9)), sha=commit)
+    hub.seed(BENCHMARKS["coinve"][0], coinve_dataset(Path("published checklist"), [checklist_case(0)]))
+
+    def swap(name, changes):
+        real = getattr(api, name)
+        monkeypatch.setattr(
+            api, name, lambda *given, **flags: real(*given, **flags | changes(*given, **flags))
+        )
+
+    def building(*_, overrides=(), **__):
+        light = dict(override_pairs([*LIGHT, "quality.min_vtss=null", "quality.min_short_side=200"]))
+        return {
+            "model": "openai/stand-in",
+            "base_url": servers["openai"].url,
+            "overrides": light | dict(override_pairs(overrides)),
+        }
+
+    def judging(dataset, *_, judge=None, **__):
+        judges = judge or ["gemini/gemini-3.6-flash"]
+        metrics = {"ivebench": "temporal_flickering", "coinve": "coinve"}.get(
+            dataset, "temporal_flickering,coinve"
+        )
+        return {
+            "judge": judges,
+            "base_url": [servers[it.partition("/")[0]].url for it in judges],
+            "metrics": metrics,
+        }
+
+    (stop := threading.Event()).set()
+    with (
+        OpenAIServer(_reply) as openai,
+        GeminiServer(_reply) as gemini,
+        github(monkeypatch, checklist_judge.pin_made_up_files(monkeypatch)),
+    ):
+        servers = {"openai": openai, "gemini": gemini}
+        for name in ("build", "curate"):
+            swap(name, lambda *given, **flags: building(**flags) | {"executor": "local"})
+        for name in ("evaluate", "audit"):
+            swap(name, judging)
+        for name in ("review", "study"):
+            swap(name, lambda *_, **__: {"stop": stop, "open_browser": False, "port": None})
+        swap("models", lambda *_, **__: {"download": False, "check": False})
+        swap("compat_ivebench", lambda *_, **__: {"profile": "portable"})
+        monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", gemini.url)
+        for variable in ("GEMINI_API_KEY", "ARK_API_KEY"):
+            monkeypatch.setenv(variable, "key")
+        yield supply

@@ -1,0 +1,85 @@
+"""The manual's commands run, its flags exist and its links lead somewhere."""
+
+import re
+import shlex
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from ivekit.core.cache import Cache
+from ivekit.core.layouts import Entry
+from ivekit.core.records import Case
+from ivekit.evaluation.alignment import Alignment
+from ivekit.evaluation.measuring import Task, measure
+from support.command import ivekit
+from support.surface import surface
+from support.videos import encode, scene
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", "").replace("RUN...", "run-a run-b").splitlines()
+    return [words[1:] for line in lines if (words := shlex.split(line, comments=True))[:1] == ["ivekit"]]
+
+
+def each(pages):
+    return pytest.mark.parametrize("page", list(pages), ids=lambda page: page.name)
+
+
+@pytest.mark.slow
+@each(page for page in PAGES if commands(page) and page.name != "walkthroughs.md")
+def test_the_commands_run(page, reader):
+    for words in commands(page):
+        for flag, word in pairwise(" ".join(words).split()):
+            if flag != "-o":
+                reader(word)
+        ended = ivekit(*words)
+        # The reader has downloaded no weights, and a check of them must say so.
+        assert ended.code == ("--check" in words), (words, ended)
+
+
+@pytest.mark.slow
+@each(page for page in PAGES if blocks(page, "python") and page.name != "extending.md")
+def test_the_python_runs(page, reader):
+    for code in blocks(page, "python"):
+        for name in re.findall(r'"(footage/|work/dataset|run-.|study)"', code):
+            reader(name)
+        exec(code, names := {})
+        assert len(names) > 2
+
+
+def test_the_example_of_a_metric_measures_what_it_says(tmp_path):
+    exec(*blocks(ROOT / "docs/extending.md", "python"), names := {})
+    metric, case = (
+        names["ExposureFidelity"](None),
+        Case(id="a", clip_id="a", split="s", instructions=[{"text": ""}]),
+    )
+    source, edit = (
+        encode(tmp_path / f"{it}.mp4", [0 * frame + it for frame in scene(frames=8)]) for it in (153, 102)
+    )
+    task = Task(Entry(case, source), edit, {metric: metric.probes(case)}, Alignment(), False, Cache())
+    assert measure(task).scores["exposure_fidelity"].value == pytest.approx(0.8, abs=0.01)
+
+
+@each(PAGES)
+def test_the_flags_exist(page):
+    known = {word for line in surface() for word in line.split()}
+    of_others = {"--seed", "--frames", "--prompt"}  # The benchmarks' and the reader's own scripts.
+    assert set(re.findall(r"(?<=`)--[a-z_-]+[a-z](?=[ `=])", page.read_text())) - known - of_others == set()
+
+
+@each([*PAGES, *ROOT.glob("data_cards/[ci]*.md")])
+def test_the_links_lead_somewhere(page):
+    broken = []
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        headings = re.findall(r"^#+ (.*)", path.read_text(), re.M) if anchor and path.is_file() else []
+        anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+        broken += [] if path.exists() and (not anchor or anchor in anchors) else [f"{target}#{anchor}"]
+    assert broken == []
