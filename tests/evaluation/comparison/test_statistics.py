@@ -106,13 +106,13 @@ def test_correlations_leave_out_missing_edits_and_metrics_that_never_vary():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("protocol", ["ivebench", "coinve"])
-def test_in_simulation_intervals_cover_the_truth_and_equals_are_seldom_told_apart(protocol):
+@pytest.mark.parametrize(("protocol", "cases"), [("ivebench", 400), ("coinve", 200)])
+def test_in_simulation_intervals_cover_the_truth_and_equals_are_seldom_told_apart(protocol, cases):
     first, second = (population(protocol, 4000, seed) for seed in range(2))
-    covered = coverage(first, 200, 1000)
-    covered.pop("quantity_accuracy", None)  # Five passes or failures can't give any share near 95%.
+    covered = coverage(first, cases, 1000)
+    covered.pop("quantity_accuracy", None)  # Ten passes or failures give too few distinct intervals.
     assert all(0.93 <= it <= 0.97 for name, it in covered.items() if level_of(name) != "metric"), covered
     assert 0.94 <= np.mean(list(covered.values())) <= 0.96 and min(covered.values()) > 0.92, covered
-    assert 0.93 <= np.mean(list(gap_coverage(first, second, 200, 400).values())) <= 0.97
+    assert 0.93 <= np.mean(list(gap_coverage(first, second, cases, 400).values())) <= 0.97
     anywhere, alone = called_different([first, second], 50, 1000)
     assert anywhere <= 0.06 and alone > 0.03
