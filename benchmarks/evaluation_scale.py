@@ -1,6 +1,6 @@
 """How the portable profile grows: memory with a video's length, and a rerun's time with 600 cases.
 
-python benchmarks/evaluation_scale.py FOLDER
+python benchmarks/evaluation_scale.py FOLDER [memory] [rerun]
 """
 
 import json
@@ -10,18 +10,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 from curation_scale import looped
 from ivekit import api
 
-# The largest worker, and the process that judges.
-EVALUATE = """
-import resource, sys
-from ivekit import api
-assert not api.evaluate(*sys.argv[1:]).failures
-print(*(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_CHILDREN, resource.RUSAGE_SELF)))
-"""
+EVALUATE = "import sys; from ivekit import api; assert not api.evaluate(*sys.argv[1:]).failures"
 PROMPT = {
     "category": "style_editing",
     "subcategory": "black and white",
@@ -44,28 +40,44 @@ def dataset(root, video, cases):
     return [root / "data", root / "edits", root / "run"]
 
 
-def evaluate(paths):
-    """Seconds from the start of Python, and the peak memory in MB of a worker and of the main process."""
+def peaks(paths):
+    """In MB, of the largest worker and of all processes together."""
+    worker = together = 0
+    with psutil.Popen([sys.executable, "-c", EVALUATE, *paths]) as command:
+        while command.poll() is None:
+            with suppress(psutil.Error):
+                main, *workers = (it.memory_info().rss / 2**20 for it in (command, *command.children()))
+                # A process that has only just been forked shows its parent's memory.
+                workers = [it for it in workers if it != main]
+                worker, together = max([worker, *workers]), max(together, main + sum(workers))
+            time.sleep(0.05)
+    assert command.returncode == 0
+    return worker, together
+
+
+def seconds(paths):
     started = time.monotonic()
-    peaks = subprocess.check_output([sys.executable, "-c", EVALUATE, *paths]).split()
-    return time.monotonic() - started, *(int(peak) / 1024 for peak in peaks)
+    subprocess.run([sys.executable, "-c", EVALUATE, *paths], check=True)
+    return time.monotonic() - started
 
 
-def main():
-    (folder := Path(sys.argv[1])).mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        peaks = []
-        for frames in (128, 1024):
-            video = looped(folder / f"1080p {frames}.mp4", frames, (1920, 1080))
-            peaks.append(evaluate(dataset(Path(scratch, str(frames)), video, 1))[1:])
-        for name, short, long in zip(("a worker", "the main process"), *peaks, strict=True):
-            print(f"{name}: {short:.0f} MB for 128 frames, {long:.0f} MB for 1,024 ({long / short:.2f}x)")
+def memory(folder, scratch):
+    videos = [looped(folder / f"1080p {frames}.mp4", frames, (1920, 1080)) for frames in (128, 1024)]
+    found = [peaks(dataset(scratch / video.stem, video, 1)) for video in videos]
+    for name, short, long in zip(("the worker", "all processes"), *found, strict=True):
+        print(f"{name}: {short:.0f} MB for 128 frames, {long:.0f} MB for 1,024 ({long / short:.2f}x)")
 
-        paths = dataset(Path(scratch, "many"), looped(folder / "small.mp4", 32, (320, 192)), 600)
-        api.evaluate(*paths, limit=1)  # The others have the same content, so this scores them all.
-        evaluate(paths)
-        print(f"a finished run of 600 cases, again: {evaluate(paths)[0]:.1f} s")
+
+def rerun(folder, scratch):
+    paths = dataset(scratch / "many", looped(folder / "small.mp4", 32, (320, 192)), 600)
+    api.evaluate(*paths, limit=1)  # The others have the same content, so this scores them all.
+    seconds(paths)
+    print(f"a finished run of 600 cases, again: {seconds(paths):.1f} s")
 
 
 if __name__ == "__main__":
-    main()
+    (videos := Path(sys.argv[1])).mkdir(parents=True, exist_ok=True)
+    for part in (memory, rerun):
+        if part.__name__ in sys.argv[2:] or len(sys.argv) == 2:
+            with tempfile.TemporaryDirectory(dir=videos) as name:
+                part(videos, Path(name))
