@@ -20,7 +20,7 @@ from ..evaluation.official.checkpoints import Checkpoints
 from ..evaluation.profiles import PORTABLE, find_profile
 from ..evaluation.running import Run, RunSettings
 from ..evaluation.summary import Editor
-from ._evaluate import EvaluateResult, finish_run, listed
+from ._running import EvaluateResult, finish_run, listed
 
 _DO_NOTHING = Editor("copy", None, "copy")
 
@@ -67,13 +67,11 @@ def audit(
     The run goes to `output`: by default `WORK/audit`, or `<dataset's name>-audit` in the current folder.
     """
     work = WorkFolder(Path(source)) if (Path(source) / WorkFolder.MANIFEST).is_file() else None
-    whole = _as_dataset(work) if work else open_dataset(source, split=split, videos=False)
+    whole = _as_dataset(work) if work else open_dataset(source)
     chosen, data = find_profile(profile, whole.benchmark), whole.only(split)
     if work and not recipe and chosen is PORTABLE and (remembered := work.root / "recipe.yaml").exists():
         recipe = remembered
-    published = Checkpoints(
-        Path(checkpoints) if checkpoints else None, accept_noncommercial=accept_noncommercial
-    )
+    published = Checkpoints.in_folder(checkpoints, accept_noncommercial)
     settings = RunSettings(
         profile=chosen,
         metrics=metrics,

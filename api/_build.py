@@ -7,11 +7,12 @@ from pathlib import Path
 from ..core.errors import InputError
 from ..core.executor import open_executor
 from ..core.models.ledger import Ledger, Usage
+from ..core.recipe_loader import Overrides
 from ..core.workfolder import WorkFolder
 from ._curate import CurateResult, curate_in, find_sources
 from ._export import ExportResult, export
 from ._prompt import ChecklistResult, ChecklistStep, PromptResult, PromptStep
-from ._session import Overrides, PathLike, open_session
+from ._session import PathLike, open_session
 
 
 @dataclass(frozen=True)

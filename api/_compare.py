@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..evaluation.comparison.entrants import mismatches, read_entrants
+from ..evaluation.comparison.comparability import mismatches
+from ..evaluation.comparison.entrants import read_entrants
 from ..evaluation.comparison.folder import ComparisonFolder
 from ..evaluation.comparison.leaderboard import leaderboards
 from ..evaluation.comparison.records import Leaderboard

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from ..core.cache import Cache, fingerprint
 from ..core.errors import InputError, suggest
+from ..core.folders import exclusive
 from ..core.models.chat import Chat
 from ..core.models.ledger import Ledger, Usage
 from ..core.models.settings import ModelSettings
-from ..core.workfolder import exclusive
 from ..evaluation.aggregation import Result, aggregate
 from ..evaluation.checklists import OFFICIAL_JUDGE
 from ..evaluation.checklists.evaluated import (

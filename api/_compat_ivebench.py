@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from ..core.documents import read_json_records
 from ..core.errors import InputError
-from ..core.files import read_json_records
 from ..core.layouts import Dataset, Entry
 from ..core.layouts.dataset import Reading, inside
 from ..core.layouts.ivebench import read_case
@@ -26,7 +26,7 @@ from ..evaluation.running import Run, RunSettings
 from ..evaluation.selection import choose_metrics
 from ..evaluation.summary import Editor
 from ..evaluation.weights import checked_weights
-from ._evaluate import EvaluateResult, finish_run, listed
+from ._running import EvaluateResult, finish_run, listed
 
 _USUAL_PATH_FILES = (Path("path.yml"), Path("metrics/path.yml"))
 
@@ -78,12 +78,9 @@ def compat_ivebench(
         ]
         dataset = replace(dataset, entries=entries)
     paths = Path(path_yml) if path_yml else next((it for it in _USUAL_PATH_FILES if it.is_file()), None)
-    folder = Path(checkpoints) if checkpoints else None
-    published = (
-        Checkpoints.from_path_file(paths, folder, accept_noncommercial)
-        if paths
-        else Checkpoints(folder, accept_noncommercial=accept_noncommercial)
-    )
+    published = Checkpoints.in_folder(checkpoints, accept_noncommercial)
+    if paths:
+        published = Checkpoints.from_path_file(paths, published.folder, accept_noncommercial)
     settings = RunSettings(
         profile=chosen,
         metrics=names,

@@ -8,12 +8,13 @@ from pathlib import Path
 from ..core.errors import InputError
 from ..core.executor import Executor, open_executor
 from ..core.models.ledger import Ledger, Usage
+from ..core.recipe_loader import Overrides
 from ..core.records import Clip
 from ..core.workfolder import WorkFolder
 from ..curation.page import funnel
 from ..curation.pipeline import PAGE, Curation
 from ..curation.sources import Source, list_sources
-from ._session import Overrides, PathLike, Session, open_session
+from ._session import PathLike, Session, open_session
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from ..core.cache import Cache
 from ..core.executor import open_executor
 from ..core.layouts import dataset_fingerprint, examine_dataset, open_dataset
 from ..core.layouts.provenance import read_provenance
-from ..core.recipe_loader import load_recipe, override_pairs
+from ..core.recipe_loader import Overrides, load_recipe, override_pairs
 from ..core.records import Case, Clip
 from ..core.workfolder import WorkFolder
 from ..publishing import importing
@@ -18,7 +18,7 @@ from ..publishing.statistics import SplitCounts, count_splits
 from ..publishing.stats_page import page_path, write_stats_page
 from ..publishing.validation import find_problems
 from ..publishing.versions import DiffResult, compare
-from ._session import Overrides, PathLike
+from ._session import PathLike
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def import_dataset(
     executor: str = "local",
 ) -> ImportResult:
     """Start the work folder `output` from a dataset. Without `recipe`, new cases are made like its own."""
-    work, data = WorkFolder(Path(output), must_exist=False), open_dataset(dataset, videos=False)
+    work, data = WorkFolder(Path(output), must_exist=False), open_dataset(dataset)
     if recipe or read_provenance(work.root):
         settings, notes = work.recipe(recipe, overrides), []
     else:
@@ -94,11 +94,11 @@ def validate(dataset: PathLike, *, workers: int | None = None, executor: str = "
 
 def diff(old: PathLike, new: PathLike) -> DiffResult:
     """The cases added, removed and changed, and the version step that this calls for."""
-    before, after = (take_snapshot(open_dataset(name, videos=False), Cache()) for name in (old, new))
+    before, after = (take_snapshot(open_dataset(name), Cache()) for name in (old, new))
     return compare(before, after)
 
 
 def stats(dataset: PathLike, output: PathLike = "stats.html", *, download: bool = True) -> StatsResult:
     """Write a page of charts. Videos are downloaded only where the dataset doesn't give their sizes."""
-    page, data = page_path(Path(output)), open_dataset(dataset, videos=False)
+    page, data = page_path(Path(output)), open_dataset(dataset)
     return StatsResult(page, count_splits(data.entries), write_stats_page(page, data, download))

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import IvekitError
+from ..core.folders import check_output_folder
 from ..core.progress import announce
-from ..core.workfolder import check_output_folder
 from ._build import BuildResult, build
 from ._demo_footage import prepare_footage, sample_folder
 from ._edit import edit
-from ._evaluate import EvaluateResult, evaluate
+from ._evaluate import evaluate
+from ._running import EvaluateResult
 from ._session import PathLike
 
 _BASELINES = ("copy", "filter")

@@ -11,10 +11,10 @@ from ..core.layouts import Dataset, Entry, download, open_dataset
 from ..evaluation.alignment import Alignment
 from ..evaluation.baselines import plan_edits, run_edits
 from ..evaluation.command_line import CommandLine
-from ..evaluation.edits import require_sources, videos_by_name
+from ..evaluation.edits import videos_by_name
 from ..evaluation.edits_folder import read_manifest
 from ..evaluation.resizing import Resizing, parse_size
-from ..evaluation.selection import first_cases
+from ..evaluation.selection import first_cases, require_sources
 from ..evaluation.user_editor import UserEditor, run_editor
 
 
@@ -60,7 +60,7 @@ def edit(
         Resizing(parse_size(resize), max_frames, Alignment(align_size, align_time)),
         Path(output),
     )
-    data = open_dataset(dataset, split=split, videos=False).only(split)
+    data = open_dataset(dataset).only(split)
     entries = first_cases(data, limit)
     if command is not None:
         if executor != "local":

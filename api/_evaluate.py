@@ -1,50 +1,25 @@
 """`evaluate`: edited videos to a run, with its scores and report."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.cache import Cache
 from ..core.errors import InputError
 from ..core.layouts import open_dataset
-from ..core.models.ledger import Ledger, Usage
+from ..core.models.ledger import Ledger
 from ..core.recipe_loader import Overrides
-from ..evaluation.aggregation import Result, aggregate, split_off_regions
 from ..evaluation.alignment import Alignment
 from ..evaluation.baselines import BASELINES
-from ..evaluation.checklists import Agreement, agreement
 from ..evaluation.edits import find_edits
 from ..evaluation.edits_folder import read_manifest
 from ..evaluation.judges import JudgeChoice
 from ..evaluation.metrics.tools import MetricOptions
 from ..evaluation.official.checkpoints import Checkpoints
-from ..evaluation.precheck import Notice
 from ..evaluation.profiles import find_profile
 from ..evaluation.running import Run, RunSettings
-from ..evaluation.scorecard import problems
-from ..evaluation.summary import Editor, compare_shapes
+from ..evaluation.summary import Editor
 from ..evaluation.weights import Weights, checked_weights
-
-
-@dataclass(frozen=True)
-class EvaluateResult:
-    """`failures` names what our side failed to score, which a rerun retries. `warnings` are about the edits.
-
-    `regions` has the results of the region metrics, where cases have masks, and `notices` what the check of
-    the edits found. A dry run writes nothing: it has no results, and `usage` says what the judge would be
-    asked.
-    """
-
-    run: Path
-    report: Path
-    profile: str
-    results: list[Result]
-    failures: list[str]
-    warnings: list[str]
-    usage: list[Usage]
-    regions: list[Result] = field(default_factory=list)
-    notices: list[Notice] = field(default_factory=list)
-    agreement: Agreement | None = None
+from ._running import EvaluateResult, finish_run, listed
 
 
 def evaluate(
@@ -80,10 +55,8 @@ def evaluate(
     `edit` resized them, or else as published.
     """
     # The cases come first and alone, so that no mistake costs a download of the videos.
-    whole, folder = open_dataset(dataset, split=split, videos=False), Path(edited)
-    published = Checkpoints(
-        Path(checkpoints) if checkpoints else None, accept_noncommercial=accept_noncommercial
-    )
+    whole, folder = open_dataset(dataset), Path(edited)
+    published = Checkpoints.in_folder(checkpoints, accept_noncommercial)
     manifest = read_manifest(folder)
     used = manifest.alignment if manifest else Alignment()
     settings = RunSettings(
@@ -113,37 +86,3 @@ def evaluate(
         manifest and manifest.costs_of(edits.by_case, Cache()),
     )
     return finish_run(run)
-
-
-def finish_run(run: Run) -> EvaluateResult:
-    run.finish()
-    cards = [] if run.ledger.dry_run else run.cards
-    results, regions = split_off_regions(
-        aggregate((row for it in cards for row in it.rows), run.settings.weights)
-    )
-    return EvaluateResult(
-        run=run.folder.root,
-        report=run.folder.report,
-        profile=run.settings.profile.name,
-        results=results,
-        failures=problems(cards, "failed"),
-        warnings=_warnings(run),
-        usage=run.ledger.usage(),
-        regions=regions,
-        notices=run.notices,
-        agreement=agreement(row for card in cards for row in card.answer_rows),
-    )
-
-
-def listed(value: str | Sequence[str] | None) -> list[str]:
-    return [value] if isinstance(value, str) and value else list(value or ())
-
-
-def _warnings(run: Run) -> list[str]:
-    told_by_rows = ("missing", "unreadable")
-    warnings = [f"{it.name}: {it.detail}" for it in run.notices if it.kind not in told_by_rows]
-    if shorter := compare_shapes([card.facts for card in run.cards])["shorter"]:
-        warnings.append(
-            f"{shorter} of {len(run.cards)} edits are shorter than their source, which flatters consistency"
-        )
-    return warnings + problems(run.cards, "invalid") + problems(run.cards, "missing")

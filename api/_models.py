@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Literal
 
 from ..core.cache import Cache
@@ -15,14 +14,14 @@ from ..core.models.ledger import Ledger
 from ..core.models.settings import ModelSettings
 from ..core.models.weights import altered_files, download_weights, find_weights
 from ..core.recipe import Overlays, Recipe
-from ..core.recipe_loader import load_recipe, override_pairs
+from ..core.recipe_loader import Overrides, load_recipe, override_pairs
 from ..curation import ocr
 from ..evaluation.judges import JudgeChoice
 from ..evaluation.metrics import dino
 from ..evaluation.official.checkpoints import Checkpoints
 from ..evaluation.official.inventory import inventory
 from ..evaluation.profiles import PORTABLE, find_profile
-from ._session import Overrides, PathLike
+from ._session import PathLike
 
 
 @dataclass(frozen=True)
@@ -66,9 +65,7 @@ def models(
     roles = ["captioner", "writer", "judge"] if builds and loaded.captions.enabled else []
     roles += [role for role, name in flags.items() if name]
     chosen = find_profile(profile)
-    published = Checkpoints(
-        Path(checkpoints) if checkpoints else None, accept_noncommercial=accept_noncommercial
-    )
+    published = Checkpoints.in_folder(checkpoints, accept_noncommercial)
 
     found = [_text_detector(loaded.overlays)] if builds and loaded.overlays.enabled else []
     needs = list(_building_needs(loaded)) if builds else []

@@ -7,6 +7,7 @@ from ..core.checklist_basis import note_basis, outdated
 from ..core.errors import InputError
 from ..core.layouts.provenance import read_provenance
 from ..core.models.ledger import Ledger, Usage
+from ..core.recipe_loader import Overrides
 from ..core.records import Case, Clip
 from ..core.reviewed import Reviewed
 from ..core.workfolder import WorkFolder
@@ -14,7 +15,7 @@ from ..prompting.assignment import Shortfall
 from ..prompting.cases import CaseWriter
 from ..prompting.checklists import ChecklistWriter
 from ..prompting.regions import RegionWriter
-from ._session import Overrides, PathLike, Session, open_session
+from ._session import PathLike, Session, open_session
 
 
 @dataclass(frozen=True)

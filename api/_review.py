@@ -1,26 +1,13 @@
 """`review`: screen clips and correct cases in a browser."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 
+from ..core.reviewed import ReviewCounts
 from ..core.workfolder import WorkFolder
 from ._session import PathLike
-
-
-@dataclass(frozen=True)
-class ReviewCounts:
-    """Of `total` clips or cases, a person kept, rejected or corrected `reviewed`.
-
-    `flagged` have changed since their last decision.
-    """
-
-    total: int
-    reviewed: int
-    rejected: int
-    corrected: int
-    flagged: int
 
 
 @dataclass(frozen=True)
@@ -51,4 +38,4 @@ def review(
     folder = WorkFolder(Path(work))
     app = review_app(folder, Regenerator(folder))
     serve(app, port=port, open_browser=open_browser, on_ready=on_ready, stop=stop)
-    return ReviewResult(folder.root, *(ReviewCounts(**asdict(it)) for it in folder.reviewed().tallies()))
+    return ReviewResult(folder.root, *folder.reviewed().tallies())

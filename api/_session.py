@@ -1,22 +1,21 @@
 """What the building commands share: a locked work folder, its recipe, the cache and the models."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ..core.cache import Cache
 from ..core.errors import InputError
+from ..core.folders import exclusive
 from ..core.models.chat import Chat
 from ..core.models.ledger import Ledger
 from ..core.models.settings import ModelSettings
 from ..core.recipe import Recipe
-from ..core.recipe_loader import override_pairs
-from ..core.workfolder import WorkFolder, exclusive
+from ..core.recipe_loader import Overrides, override_pairs
+from ..core.workfolder import WorkFolder
 
 PathLike = str | Path
-Overrides = Mapping[str, Any] | Sequence[str]
 
 
 @dataclass
@@ -32,9 +31,8 @@ class Session:
         """Roles with equal settings share one connection, and so its uploads and rate limit."""
         key = settings.model_dump_json()
         if key not in self._chats:
-            transcripts = None if self.ledger.dry_run else self.work.transcripts
             self._chats[key] = self._resources.enter_context(
-                Chat(settings, self.cache, self.ledger, transcripts)
+                Chat(settings, self.cache, self.ledger, self.work.transcripts)
             )
         return self._chats[key]
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..core.workfolder import exclusive
-from ..evaluation.comparison.entrants import mismatches, read_entrants
+from ..core.folders import exclusive
+from ..evaluation.comparison.comparability import mismatches
+from ..evaluation.comparison.entrants import read_entrants
 from ..evaluation.comparison.notes import caveats
 from ..review.study.folder import StudyFolder
 from ..review.study.plan import QUESTIONS, Plan

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from ivekit import api
-from ivekit.core.layouts import read_dataset
+from ivekit.core.layouts import open_dataset
 from ivekit.core.media import VideoWriter
 
 
@@ -20,7 +20,7 @@ def main():
         for _ in range(16):
             writer.write(np.full((360, 640, 3), 128, np.uint8))
     (folder / "edited").mkdir(exist_ok=True)
-    for entry in read_dataset(dataset).entries:
+    for entry in open_dataset(dataset).entries:
         shutil.copyfile(folder / "blank.mp4", folder / "edited" / f"{entry.case.id}.mp4")
         shutil.copyfile(folder / "blank.mp4", entry.video)  # Questions that compare see two blanks.
     [result] = api.evaluate(dataset, folder / "edited", folder / "run", metrics="semantic_accuracy").results

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import cv2
 from ivekit import api
-from ivekit.core.layouts import read_dataset
+from ivekit.core.layouts import open_dataset
 from ivekit.core.media import VideoReader, VideoWriter
 
 
@@ -28,7 +28,7 @@ def captioned(pixels, text):
 def main(dataset):
     with TemporaryDirectory() as folder, api.show_progress():
         scratch = Path(folder)
-        for entry in read_dataset(dataset).entries:
+        for entry in open_dataset(dataset).entries:
             edit = scratch / "captioned" / f"{entry.case.id}.mp4"
             with VideoReader(entry.video) as reader, VideoWriter(edit, reader.info.fps) as writer:
                 for frame in reader:

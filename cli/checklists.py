@@ -35,7 +35,7 @@ def audit(
     prompt_dir: options.PromptDir = None,
     checkpoints: options.Checkpoints = None,
     accept_noncommercial: options.AcceptNoncommercial = False,
-    no_media: Annotated[bool, Option("--no-media", help="Leave the videos out of the report.")] = False,
+    no_media: options.NoMedia = False,
     recipe: options.Recipe = None,
     overrides: options.Overrides = None,
     dry_run: options.DryRun = False,
@@ -91,6 +91,3 @@ def _show_findings(result: "AuditResult") -> None:
     if result.findings:
         marked = " and marked for review" if result.work else ""
         say(f"All are listed in {result.listing}{marked}. None was dropped.")
-
-
-COMMANDS = {"audit": audit}

@@ -108,6 +108,3 @@ def _show(grid: "Grid") -> None:
     show_table(grid.columns, (row.cells for row in grid.rows), grid.title)
     for note in grid.notes:
         say(note)
-
-
-COMMANDS = {"compare": compare, "study": study}

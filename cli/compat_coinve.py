@@ -56,6 +56,3 @@ def coinve(
     for path in (result.evaluated, result.stats, result.per_case, result.errors):
         say(f"Wrote {path}")
     finish(result.failures, "score", result.evaluated, "--json")
-
-
-COMMANDS = {"coinve": coinve}

@@ -15,13 +15,12 @@ from .printing import finish, say, show_table
 
 _NAMES = "A folder in any layout, owner/name[@revision], ivebench or coinve."
 
-Dataset = Annotated[str, Argument(metavar="DATASET", help=_NAMES, show_default=False)]
 Everything = Annotated[bool, Option("--all", help="List every one, not the first few of each kind.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 def import_dataset(
-    dataset: Dataset,
+    dataset: options.Dataset,
     output: WorkOutput,
     recipe: options.Recipe = None,
     overrides: options.Overrides = None,
@@ -46,7 +45,7 @@ def import_dataset(
 
 
 def validate(
-    dataset: Dataset,
+    dataset: options.Dataset,
     everything: Everything = False,
     as_json: Json = False,
     workers: options.Workers = None,
@@ -70,7 +69,7 @@ def validate(
 
 
 def stats(
-    dataset: Dataset,
+    dataset: options.Dataset,
     output: Annotated[Path, Option("-o", "--output", metavar="PAGE", help="The page, or its folder.")] = Path(
         "stats.html"
     ),
@@ -108,7 +107,7 @@ def diff(
 
 
 def publish(
-    dataset: Dataset,
+    dataset: options.Dataset,
     repo: Annotated[str, Argument(metavar="REPO", help="owner/name on the Hub.", show_default=False)],
     version: Annotated[str, Option(metavar="X.Y.Z", help="The version, and its tag.", show_default=False)],
     license: Annotated[
@@ -132,6 +131,3 @@ def publish(
     show_publication(result)
     if result.commit:
         finish([], "edit", f"{repo}@{result.version}", "-o", "EDITED", "--baseline", "filter")
-
-
-COMMANDS = {"import": import_dataset, "validate": validate, "stats": stats, "diff": diff, "publish": publish}

@@ -1,17 +1,16 @@
 """The command that runs an editor."""
 
+from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
 from . import options
 from .printing import finish, show_table
 
-
-def _for_commands(flag: str, metavar: str, text: str) -> Any:
-    return Option(flag, metavar=metavar, help=text, rich_help_panel="With --command")
+_for_commands = partial(options.in_panel, "With --command")
 
 
 def edit(

@@ -2,8 +2,9 @@
 
 import json
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -11,9 +12,7 @@ from . import options
 from .printing import finish
 from .results import show_evaluation, show_groups, show_results
 
-
-def _scoring(flag: str, metavar: str, text: str) -> Any:
-    return Option(flag, metavar=metavar, help=text, rich_help_panel=options.SCORING)
+_scoring = partial(options.in_panel, options.SCORING)
 
 
 def evaluate(
@@ -46,7 +45,7 @@ def evaluate(
         str,
         _scoring("--phrase", "FIELD", "edit_prompt as in the published code, or the paper's target_phrase."),
     ] = "edit_prompt",
-    no_media: Annotated[bool, Option("--no-media", help="Leave the videos out of the report.")] = False,
+    no_media: options.NoMedia = False,
     recipe: options.Recipe = None,
     overrides: options.Overrides = None,
     dry_run: options.DryRun = False,

@@ -38,26 +38,37 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-app.command(rich_help_panel="Start here")(demo.demo)
-for _command in (building.build, building.curate, building.prompt, building.checklist, building.export):
-    app.command(rich_help_panel="Build a benchmark")(_command)
-for _command in (editing.edit, evaluation.evaluate, evaluation.score):
-    app.command(rich_help_panel="Score an editor")(_command)
-compat = typer.Typer(no_args_is_help=True, help="The reference evaluators' own flags and output files.")
-compat.command(context_settings={"allow_extra_args": True})(compat_ivebench.ivebench)
-compat.command()(compat_ivebench.ivebench_average)
-for _group, _panel, _module in (
-    (app, "Build a benchmark", review),
-    (app, "Build a benchmark", checklists),
-    (app, "Version and publish", datasets),
-    (app, "Score an editor", comparing),
-    (compat, None, compat_coinve),
-):
-    for _name, _command in _module.COMMANDS.items():
-        _group.command(_name, rich_help_panel=_panel)(_command)
-app.add_typer(compat, name="compat", rich_help_panel="Score an editor")
-app.command(rich_help_panel="Set up")(models.models)
-app.command(rich_help_panel="Set up")(cache.cache)
+_PANELS = {
+    "Start here": [demo.demo],
+    "Build a benchmark": [
+        *(building.build, building.curate, building.prompt, building.checklist),
+        *(review.review, checklists.audit, building.export),
+    ],
+    "Score an editor": [
+        editing.edit,
+        evaluation.evaluate,
+        evaluation.score,
+        comparing.compare,
+        comparing.study,
+    ],
+    "Version and publish": [
+        datasets.import_dataset,
+        datasets.validate,
+        datasets.stats,
+        datasets.diff,
+        datasets.publish,
+    ],
+    "Set up": [models.models, cache.cache],
+}
+for _panel, _commands in _PANELS.items():
+    for _command in _commands:
+        app.command(_command.__name__.removesuffix("_dataset"), rich_help_panel=_panel)(_command)
+
+_compat = typer.Typer(no_args_is_help=True, help="The reference evaluators' own flags and output files.")
+_compat.command(context_settings={"allow_extra_args": True})(compat_ivebench.ivebench)
+_compat.command()(compat_ivebench.ivebench_average)
+_compat.command()(compat_coinve.coinve)
+app.add_typer(_compat, name="compat", rich_help_panel="Score an editor")
 
 
 def _print_version(asked: bool) -> None:

@@ -1,7 +1,7 @@
 """Flags that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -115,3 +115,8 @@ Weights = Annotated[
         rich_help_panel=SCORING,
     ),
 ]
+NoMedia = Annotated[bool, Option("--no-media", help="Leave the videos out of the report.")]
+
+
+def in_panel(panel: str, flag: str, metavar: str, text: str) -> Any:
+    return Option(flag, metavar=metavar, help=text, rich_help_panel=panel)

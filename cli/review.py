@@ -33,6 +33,3 @@ def review(work: options.Work, port: Port = None, no_browser: NoBrowser = False)
         ],
     )
     finish([], *(("export", work, "-o", work / "dataset") if result.cases.total else ("prompt", work)))
-
-
-COMMANDS = {"review": review}

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from .files import read_rows, write_rows
+from .documents import read_rows
+from .files import write_rows
 from .records import Record
 
 FINDINGS = "audit.jsonl"

@@ -13,7 +13,7 @@ import numpy as np
 from platformdirs import user_cache_path
 from pydantic_core import to_jsonable_python
 
-from .files import atomic_path, visible_entries, write_text
+from .files import atomic_path, sha256_of, visible_entries, write_text
 
 
 def fingerprint(*parts: Any) -> str:
@@ -65,7 +65,5 @@ class Cache:
         stat = path.stat()
         key = fingerprint(str(path.resolve()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
         if (digest := self.get("hashes", key)) is None:
-            with path.open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256").hexdigest()
-            self.put("hashes", key, digest)
+            self.put("hashes", key, digest := sha256_of(path))
         return digest

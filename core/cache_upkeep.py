@@ -12,7 +12,7 @@ from .cache import Cache
 from .files import is_draft
 
 PAID_KINDS = ("answer_sheets", "answers", "captions", "replies")
-"""What a hosted model may have been paid for."""
+"""What a hosted model may have been paid for. Only 0.1 wrote `answers`."""
 
 LEFTOVERS = "leftovers"
 _ENTRY = re.compile(r"[0-9a-f]{64}\.[\w.]+")

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .cache import fingerprint
-from .files import read_json, write_json
+from .documents import read_json
+from .files import write_json
 from .records import Case
 
 _FILE = "checklist_basis.json"

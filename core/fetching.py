@@ -9,7 +9,7 @@ from urllib.request import urlopen
 
 from .cache import Cache
 from .errors import ModelError
-from .files import atomic_path
+from .files import atomic_path, sha256_of
 
 MIRROR_VARIABLE = "IVEKIT_GITHUB_MIRROR"
 _GITHUB = "https://raw.githubusercontent.com"
@@ -17,9 +17,9 @@ _SECONDS = 30
 _MOST_BYTES = 64 << 20
 
 
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def sha256_of_text(text: str) -> str:
+    """Given what `read_text` returns, a checkout with Windows line endings counts as the published one."""
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def pinned_folder(repo: str, commit: str, cache: Cache) -> Path:

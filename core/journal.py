@@ -9,8 +9,9 @@ from typing import Any, Generic
 from filelock import FileLock
 from pydantic import BaseModel
 
+from .documents import Model, parse, read_text
 from .errors import InputError
-from .files import Model, parse, read_text, write_text
+from .files import write_text
 
 
 class Journal(Generic[Model]):

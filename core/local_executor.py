@@ -22,7 +22,7 @@ class _Seat(NamedTuple):
 
 
 class LocalExecutor:
-    def __init__(self, workers: int | None = None, timeout: float = 300) -> None:
+    def __init__(self, workers: int | None, timeout: float) -> None:
         self._workers, self._timeout = workers, timeout
         self._idle: dict[WorkerProcess, _Seat] = {}
 

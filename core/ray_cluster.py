@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .devices import available_cores
-from .errors import InputError
+from .errors import InputError, first_line
 from .progress import announce
 
 
@@ -47,8 +47,9 @@ def _init(address: str, **options: Any) -> Any:
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
     except (ConnectionError, RuntimeError, ValueError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(f"Ray can't be reached at '{address}' ({cause}). Check RAY_ADDRESS.") from error
+        raise InputError(
+            f"Ray can't be reached at '{address}' ({first_line(error)}). Check RAY_ADDRESS."
+        ) from error
     return ray
 
 

@@ -8,8 +8,8 @@ from typing import Any, get_args
 import yaml
 from pydantic import BaseModel
 
+from .documents import parse, read_yaml
 from .errors import InputError, suggest
-from .files import parse, read_yaml
 from .models.settings import anchored
 from .recipe import Recipe
 

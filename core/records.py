@@ -1,5 +1,6 @@
 """The records that flow between stages, exactly as they are stored."""
 
+import re
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -8,6 +9,7 @@ QuestionType = Literal["Single-TF", "AB-MCQ", "Dual-TF", "Score-MCQ"]
 SubjectKind = Literal["person", "animal", "vehicle", "object", "plant"]
 SubjectRole = Literal["figure", "clothing", "scenery"]
 
+CREDITS = ("source_id", "url", "license", "attribution")
 _GRAY_LIMIT = 0.8
 
 
@@ -131,6 +133,9 @@ class Clip(Record):
     def is_colorful(self) -> bool:
         return self.measures.get("colorfulness", _GRAY_LIMIT) >= _GRAY_LIMIT
 
+    def keep(self) -> None:
+        self.status, self.reason, self.detail = "kept", None, None
+
     def reject(self, reason: str, detail: str) -> None:
         self.status, self.reason, self.detail = "rejected", reason, detail
 
@@ -190,5 +195,15 @@ class Case(Record):
         return " ".join(text if text.endswith((".", "!", "?")) else f"{text}." for text in texts)
 
 
+def picture_of(clip: Clip) -> tuple[Any, ...]:
+    """Identifies a clip's pixels without decoding them."""
+    return clip.source_hash, clip.start_frame, clip.end_frame, clip.crop
+
+
 def unknown_fields(record: Record) -> dict[str, Any]:
     return dict(record.model_extra or {})
+
+
+def case_number(case_id: str) -> int | None:
+    """12 for `short_0012`."""
+    return int(found[1]) if (found := re.fullmatch(r"(?:.*_)?([0-9]{1,15})", case_id)) else None

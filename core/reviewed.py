@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from .cache import fingerprint
 from .decisions import Decision, Kind, not_undone
-from .records import Case, Clip
+from .records import Case, Clip, picture_of
 
 Row = TypeVar("Row", Clip, Case)
 Verdict = Literal["keep", "reject"]
@@ -63,7 +63,7 @@ class Decisions:
         if verdict == "reject":
             clip.reject(REJECTED_IN_REVIEW, note or "it was rejected in review")
         elif verdict == "keep" and clip.path and clip.split:
-            clip.status, clip.reason, clip.detail = "kept", None, None
+            clip.keep()
         elif verdict == "keep":
             changed.append("video")
         if clip.caption and "caption" in corrected:
@@ -93,8 +93,11 @@ class Decisions:
 
 
 @dataclass(frozen=True)
-class Tally:
-    """`reviewed` counts the rows that a person kept, rejected or corrected."""
+class ReviewCounts:
+    """Of `total` clips or cases, a person kept, rejected or corrected `reviewed`.
+
+    `flagged` have changed since their last decision.
+    """
 
     total: int
     reviewed: int
@@ -102,15 +105,15 @@ class Tally:
     corrected: int
     flagged: int
 
-    @classmethod
-    def of(cls, outcomes: Sequence[Outcome[Any]]) -> "Tally":
-        return cls(
-            total=len(outcomes),
-            reviewed=sum(it.is_reviewed for it in outcomes),
-            rejected=sum(it.verdict == "reject" for it in outcomes),
-            corrected=sum(bool(it.corrected) for it in outcomes),
-            flagged=sum(bool(it.changed) for it in outcomes),
-        )
+
+def _counts(outcomes: Sequence[Outcome[Any]]) -> ReviewCounts:
+    return ReviewCounts(
+        total=len(outcomes),
+        reviewed=sum(it.is_reviewed for it in outcomes),
+        rejected=sum(it.verdict == "reject" for it in outcomes),
+        corrected=sum(bool(it.corrected) for it in outcomes),
+        flagged=sum(bool(it.changed) for it in outcomes),
+    )
 
 
 @dataclass(frozen=True)
@@ -135,10 +138,10 @@ class Reviewed:
         """What an export holds."""
         return [it.row for it in self.cases.values() if it.verdict != "reject" and self.has_clip(it.row)]
 
-    def tallies(self) -> tuple[Tally, Tally]:
+    def tallies(self) -> tuple[ReviewCounts, ReviewCounts]:
         """Of clips and of cases. What curation left out counts only once someone has reviewed it."""
         clips = [it for it in self.clips.values() if it.row.status == "kept" or it.is_reviewed]
-        return Tally.of(clips), Tally.of([it for it in self.cases.values() if self.has_clip(it.row)])
+        return _counts(clips), _counts([it for it in self.cases.values() if self.has_clip(it.row)])
 
     def has_clip(self, case: Case) -> bool:
         """Whether its clip is kept, and still in the same split."""
@@ -147,12 +150,12 @@ class Reviewed:
 
 
 def clip_parts(clip: Clip) -> dict[str, str]:
-    return _fingerprints(video=_picture(clip), caption=clip.caption, tags=clip.tags)
+    return _fingerprints(video=picture_of(clip), caption=clip.caption, tags=clip.tags)
 
 
 def case_parts(case: Case, clip: Clip | None) -> dict[str, str]:
     return _fingerprints(
-        video=clip and _picture(clip),
+        video=clip and picture_of(clip),
         instructions=[(it.text, it.subcategory, it.target, it.count) for it in case.instructions],
         prompts=[case.source_prompt, case.target_prompt, case.target_phrase, case.target_span],
         checklist=[
@@ -205,10 +208,6 @@ def _verdict(decisions: Sequence[Decision]) -> tuple[Verdict | None, str]:
 
 def _changed_parts(decision: Decision, now: dict[str, str]) -> list[str]:
     return [part for part, then in decision.seen.items() if now.get(part, then) != then]
-
-
-def _picture(clip: Clip) -> tuple[Any, ...]:
-    return clip.source_hash, clip.start_frame, clip.end_frame, clip.crop
 
 
 def _fingerprints(**parts: Any) -> dict[str, str]:

@@ -9,8 +9,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, NonNegativeInt
 
+from .documents import read_text
 from .errors import InputError
-from .files import read_text, write_text
+from .files import write_text
 from .taxonomy import slug
 
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from .files import read_yaml
+from .documents import read_yaml
 
 _DATA = read_yaml(Path(__file__).with_suffix(".yaml"))
 

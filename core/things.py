@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from .files import read_yaml
+from .documents import read_yaml
 from .records import SubjectKind, SubjectRole
 
 COLORS = (

@@ -1,66 +1,22 @@
 """The work folder: the clips, cases and recipe of a benchmark in the making."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
 import yaml
-from filelock import FileLock, Timeout
-from pydantic import TypeAdapter, ValidationError
 
 from .decisions import Decision
+from .documents import read_json, read_rows
 from .errors import InputError
-from .files import read_json, read_rows, remove_drafts, visible_entries, write_json, write_rows, write_text
+from .files import write_json, write_rows, write_text
+from .folders import check_format_version, check_output_folder
 from .journal import Journal
 from .recipe import Recipe
 from .recipe_loader import Overrides, load_recipe
-from .records import Case, Clip
+from .records import Case, Clip, case_number
 from .reviewed import Decisions, Reviewed
 
 FORMAT_VERSION = 1
-
-
-def check_format_version(manifest: object, path: Path, supported: int = FORMAT_VERSION) -> None:
-    stated = manifest.get("format_version") if isinstance(manifest, dict) else None
-    try:
-        version = TypeAdapter(int).validate_python(stated)  # Other tools may save it as "1" or 1.0.
-    except ValidationError:
-        raise InputError(f"{path} has no format_version, so ivekit didn't write it.") from None
-    if version > supported:
-        raise InputError(f"{path} has format {version}, and this ivekit reads up to {supported}. Upgrade it.")
-
-
-def check_output_folder(folder: Path, marker: str, kind: str) -> None:
-    """Refuse a folder that holds something other than an earlier output of the same kind."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Name a folder for the {kind}.")
-    if folder.is_dir() and not (folder / marker).exists() and visible_entries(folder):
-        raise InputError(
-            f"{folder} is not empty, and holds no {kind} of ivekit's. Name a new or empty folder."
-        )
-
-
-@contextmanager
-def exclusive(folder: Path) -> Iterator[None]:
-    """Create the folder, and keep other commands out of it. The lock ends with the process.
-
-    At the end it sweeps away the half-written files of commands that were killed.
-    """
-    lock = FileLock(folder / ".lock", timeout=0)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-        (folder / ".lock").touch()
-        started = (folder / ".lock").stat().st_mtime
-    except Timeout as error:
-        raise InputError(f"Another ivekit command is working in {folder}. Wait for it to end.") from error
-    except OSError as error:
-        raise InputError(f"Can't write to {folder}: {error.strerror}.") from error
-    try:
-        yield
-    finally:
-        remove_drafts(folder, started)
-        lock.release()
 
 
 class WorkFolder:
@@ -73,7 +29,7 @@ class WorkFolder:
         self.transcripts = root / "transcripts"
         self.decision_log = Journal(root / "decisions.jsonl", Decision)
         if self._manifest_path.exists():
-            check_format_version(self._manifest(), self._manifest_path)
+            check_format_version(self._manifest(), self._manifest_path, FORMAT_VERSION)
         elif must_exist:
             raise InputError(f"{root} is not a work folder. Make one with: ivekit curate VIDEOS -o {root}")
         else:
@@ -122,8 +78,8 @@ class WorkFolder:
         manifest = self._manifest()
         last: dict[str, int] = manifest.setdefault("last_case_numbers", {})
         for case in self.cases():
-            if (number := case.id.rpartition("_")[2]).isdecimal():
-                last[case.split] = max(last.get(case.split, 0), int(number))
+            if (number := case_number(case.id)) is not None:
+                last[case.split] = max(last.get(case.split, 0), number)
         ids = []
         for split in splits:
             last[split] = last.get(split, 0) + 1

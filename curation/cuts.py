@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scenedetect import AdaptiveDetector, FrameTimecode
 
-from .view import THUMB_SIZE, Meter, View
+from .view import THUMB_SIZE, Meter, View, correlation
 
 _REACH = 6
 """A flash may last this many frames."""
@@ -86,9 +86,9 @@ def _change(first: np.ndarray, second: np.ndarray) -> float:
     if max(first.std(), second.std()) < 0.1:
         return 0.0
     (across, down), _ = cv2.phaseCorrelate(first * _WINDOW, second * _WINDOW)
-    likeness = _correlation(first, second, 0, 0)
+    likeness = _shifted_correlation(first, second, 0, 0)
     if abs(across) < THUMB_SIZE[0] / 3 and abs(down) < THUMB_SIZE[1] / 3:
-        likeness = max(likeness, _correlation(first, second, round(across), round(down)))
+        likeness = max(likeness, _shifted_correlation(first, second, round(across), round(down)))
     return 1 - max(0.0, likeness)
 
 
@@ -99,8 +99,8 @@ def _structure(thumb: np.ndarray) -> np.ndarray:
     return detail / (cv2.blur(np.abs(detail), (11, 11)) + 2)
 
 
-def _correlation(first: np.ndarray, second: np.ndarray, across: int, down: int) -> float:
+def _shifted_correlation(first: np.ndarray, second: np.ndarray, across: int, down: int) -> float:
     height, width = first.shape
     first = first[max(0, -down) : height - max(0, down), max(0, -across) : width - max(0, across)]
     second = second[max(0, down) : height - max(0, -down), max(0, across) : width - max(0, -across)]
-    return float((first * second).sum() / (np.linalg.norm(first) * np.linalg.norm(second) + 1e-6))
+    return correlation(first, second)

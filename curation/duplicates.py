@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from .view import Meter, View
+from .view import Meter, View, correlation
 
 _SIDE = 10
 _TABLES, _BITS = 12, 16
@@ -74,7 +74,7 @@ def similarity(first: np.ndarray, second: np.ndarray) -> float:
     if (moving**2).sum(axis=1).mean() < _STILL:
         return pictures
     moving, found = moving - moving.mean(axis=0), found - found.mean(axis=0)
-    movement = float((moving * found).sum() / (np.linalg.norm(moving) * np.linalg.norm(found) + 1e-6))
+    movement = correlation(moving, found)
     return min(pictures, movement + 0.4)
 
 

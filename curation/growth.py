@@ -6,11 +6,9 @@ from math import inf
 from pathlib import Path
 
 from ..core.cache import fingerprint
-from ..core.records import Clip
+from ..core.records import CREDITS, Clip
 from ..core.reviewed import Decisions, Verdict
 from .sources import Source, merge_sources
-
-_DETAILS = ("source_id", "license", "url", "attribution")
 
 
 def current_sources(old: Sequence[Source], new: Sequence[Source]) -> list[Source]:
@@ -58,7 +56,7 @@ class Verdicts:
         if self.of(clip) != "keep" or not split:
             return False
         if clip.status != "kept":
-            clip.status, clip.reason, clip.detail = "kept", None, None
+            clip.keep()
             clip.split, clip.path = split, path
         return True
 
@@ -76,7 +74,7 @@ def settled_rows(
             clip.source = moved_to.get(clip.source_hash or "", clip.source)
         gone = clip.source_hash is not None and clip.source not in paths
         if clip.path and (gone or clip.source in unusable or clip.id in prompted or clip.id in reviewed):
-            clip.status, clip.reason, clip.detail = "kept", None, None  # Only its caption can have failed.
+            clip.keep()  # Only its caption can have failed.
             settled.append(clip)
         elif clip.id in reviewed and clip.status == "rejected":
             settled.append(clip)
@@ -98,7 +96,7 @@ def rows_beside(settled: Sequence[Clip], fresh: Sequence[Clip]) -> list[Clip]:
         same = [
             old for old in covered if (old.start_frame, old.end_frame) == (clip.start_frame, clip.end_frame)
         ]
-        for old, name in ((old, name) for old in same or covered for name in _DETAILS):
+        for old, name in ((old, name) for old in same or covered for name in CREDITS):
             setattr(
                 old, name, getattr(clip, name) or getattr(old, name)
             )  # A licence can be added or corrected.

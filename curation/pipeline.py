@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..core.cache import Cache
+from ..core.documents import read_rows
 from ..core.executor import Executor
-from ..core.files import read_rows, write_rows
+from ..core.files import write_rows
 from ..core.models import vtss
 from ..core.models.chat import Chat
 from ..core.models.siglip import Siglip

@@ -1,4 +1,4 @@
-"""The analysis pass: one decode of a file feeds every meter. Its result holds no threshold."""
+"""The analysis pass: one decode of a file feeds every meter. Its result holds no recipe threshold."""
 
 from dataclasses import dataclass
 from fractions import Fraction

@@ -8,8 +8,8 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
+from ..core.documents import parse, read_json_records
 from ..core.errors import InputError
-from ..core.files import parse, read_json_records
 from ..core.media import find_videos
 from ..core.progress import announce
 from ..core.tables import FrameNumber, table_rows

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.files import read_yaml
+from ..core.documents import read_yaml
 from ..core.models.siglip import LOGIT_SCALE, Siglip
 from ..core.records import Clip
 from ..core.taxonomy import TAG_DIMENSIONS

@@ -14,7 +14,7 @@ from ..core.models import vtss
 from ..core.models.checkpoint import Checkpoint
 from ..core.models.siglip import INPUT_SIZE, Siglip
 from ..core.recipe import Overlays
-from ..core.records import Clip
+from ..core.records import Clip, picture_of
 from ..core.worker import computing
 from .ocr import load_detector
 from .scan import Scan, scan_of
@@ -50,8 +50,7 @@ def batches(clips: Iterable[Clip], cache: Cache) -> list[Batch]:
 
 
 def picture_key(clip: Clip) -> str:
-    """Identifies a clip's pixels without decoding them."""
-    return fingerprint(clip.source_hash, clip.start_frame, clip.end_frame, clip.crop)
+    return fingerprint(*picture_of(clip))
 
 
 def clip_path(clip: Clip) -> str:

@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from ..core.media import Frame, Size
 from ..core.records import Box
 from .ocr import INPUT_SIDE, FindText
+from .view import correlation
 
 VERSION = 1
 _SAMPLE_SECONDS = 0.45  # Text that shows for a second is seen twice.
@@ -168,12 +169,8 @@ def _patch(image: np.ndarray, box: Box, margin: int = 0) -> np.ndarray:
     return image[max(0, box.y - margin) : box.bottom + margin, max(0, box.x - margin) : box.right + margin]
 
 
-def _correlation(first: np.ndarray, second: np.ndarray) -> float:
-    return float((first * second).sum() / (np.linalg.norm(first) * np.linalg.norm(second) + 1e-6))
-
-
 def _held(box: Box, first: _Sample, second: _Sample) -> float:
-    return _correlation(_patch(first.detail, box), _patch(second.detail, box))
+    return correlation(_patch(first.detail, box), _patch(second.detail, box))
 
 
 def _is_exact(box: Box, first: _Sample, second: _Sample) -> bool:
@@ -203,7 +200,7 @@ def _scene_moved(box: Box, first: _Sample, second: _Sample) -> bool:
     details = [sample.detail.clip(-4, 4) for sample in (first, second)]
     rings = [_ring(detail, box) for detail in details]
     textured = len(rings[0]) > 0 and float(np.abs(rings[0]).mean()) > 0.5
-    return textured and _correlation(*details) < 0.5 and _correlation(*rings) < 0.3
+    return textured and correlation(*details) < 0.5 and correlation(*rings) < 0.3
 
 
 def _fixed_marks(stroke_share: np.ndarray) -> list[Box]:

@@ -121,11 +121,7 @@ def _widen(first: int, last: int, likeness: np.ndarray, detail: np.ndarray) -> S
     margin = 2 + (last - first) // 8
     start, end = first, last
     for _ in range(last - first):
-        if (
-            start >= 2
-            and last - start + 2 < LAGS
-            and _fading(likeness[last], last - start, detail, start, -2)
-        ):
+        if start >= 2 and last - start + 2 < LAGS and _fading(likeness[last], last - start, detail, start):
             start -= 1
         if end + 2 < len(detail) and end + 2 - first < LAGS:
             now, later = (likeness[at, at - first] * detail[at] for at in (end, end + 2))
@@ -133,8 +129,8 @@ def _widen(first: int, last: int, likeness: np.ndarray, detail: np.ndarray) -> S
     return start - margin, end + 1 + margin
 
 
-def _fading(row: np.ndarray, lag: int, detail: np.ndarray, at: int, step: int) -> bool:
-    now, earlier = row[lag] * detail[at], row[lag - step] * detail[at + step]
+def _fading(row: np.ndarray, lag: int, detail: np.ndarray, at: int) -> bool:
+    now, earlier = row[lag] * detail[at], row[lag + 2] * detail[at - 2]
     return bool(now - earlier > 0.5 * 127 * detail[at + lag] / lag)
 
 

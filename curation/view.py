@@ -49,7 +49,7 @@ def _scaled(start: int, end: int, full: int, size: int, margin: int) -> slice:
 
 
 class Meter:
-    """Looks at each frame in turn, and records named series of numbers. It knows no thresholds."""
+    """Looks at each frame in turn, and records named series of numbers. It knows no recipe."""
 
     def __init__(self) -> None:
         self._series: dict[str, bytearray] = defaultdict(bytearray)
@@ -69,3 +69,7 @@ class Meter:
         array = np.asarray(value, dtype)
         self._forms[name] = dtype, array.shape
         self._series[name] += array.tobytes()
+
+
+def correlation(first: np.ndarray, second: np.ndarray) -> float:
+    return float((first * second).sum() / (np.linalg.norm(first) * np.linalg.norm(second) + 1e-6))

@@ -4,10 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Literal
 
-from .protocols import PERCENT, SLOTS, Protocol, published_metrics
+from .protocols import PERCENT, SLOTS, Protocol, published_metrics, published_name
 from .rows import ScoreRow
 from .weights import Weights, weight_of
+
+ALL_CORRECT = ("case_all_correct", "instruction_all_correct")
+"""Means over cases and over instructions, as the metrics are."""
+
+Level = Literal["headline", "dimension", "metric"]
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,7 @@ def split_off_regions(results: Sequence[Result]) -> tuple[list[Result], list[Res
 
 
 def absent_metrics(protocol: Protocol, present: Iterable[str]) -> list[str]:
-    filled = {SLOTS[name].replaces or name for name in present}
+    filled = {published_name(name) for name in present}
     return [name for name in published_metrics(protocol) if name not in filled]
 
 

@@ -47,16 +47,6 @@ def videos_by_name(folder: Path) -> dict[str, Path]:
     return {_name(path): path for path in _videos_below(folder)}
 
 
-def require_sources(entries: Sequence[Entry], masks: bool = False) -> None:
-    paths = (path for entry in entries for path in (entry.files if masks else [entry.video]))
-    if absent := [path for path in paths if not path.exists()]:
-        others = f", and {len(absent) - 1} more" if len(absent) > 1 else ""
-        raise InputError(
-            f"The dataset lacks the video {absent[0]}{others}. "
-            "Download or export it again, or choose another --split."
-        )
-
-
 def _videos_and_folders(folder: Path) -> list[Path]:
     return [it for it in visible_entries(folder) if it.is_dir() or it.suffix.lower() in VIDEO_SUFFIXES]
 

@@ -8,10 +8,11 @@ from typing import Any
 from pydantic import ConfigDict, NonNegativeFloat
 
 from ..core.cache import Cache
+from ..core.documents import parse, read_json
 from ..core.errors import InputError
-from ..core.files import parse, read_json, write_json
+from ..core.files import write_json
+from ..core.folders import check_format_version, check_output_folder, exclusive
 from ..core.records import Record
-from ..core.workfolder import check_format_version, check_output_folder, exclusive
 from .alignment import Alignment
 
 MANIFEST = "ivekit-edits.json"

@@ -24,7 +24,7 @@ def grade(question: Question, answer: object) -> float | None:
         score = float(answer if isinstance(answer, int | float) else str(answer))
     except (ValueError, OverflowError):
         return None
-    return None if math.isnan(score) else min(max(score, 0), TOP_SCORE) * PERCENT / TOP_SCORE
+    return None if math.isnan(score) else clamped_score(score) * PERCENT / TOP_SCORE
 
 
 def questions_of(case: Case) -> list[tuple[int, Question]]:
@@ -45,3 +45,7 @@ def question_row(
         group=group,
         question_id=question.id,
     )
+
+
+def clamped_score(score: str | float) -> float:
+    return min(max(float(score), 0), TOP_SCORE)

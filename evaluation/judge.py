@@ -45,3 +45,7 @@ def side_by_side(source: Sequence[Part], edit: Sequence[Part]) -> tuple[Part, ..
 def share_kept(before: float, after: float) -> float:
     """How much of a belief about the source still holds of the edit, from 0 to 1."""
     return 1.0 if after >= before else after / before
+
+
+def beliefs_in_words(question: str, before: float, after: float) -> str:
+    return f"{question} Probability {before:.2f} for the source and {after:.2f} for the edit."

@@ -55,7 +55,7 @@ class Stream:
 
 
 class Meter(ABC, Generic[Reading]):
-    """Is fed frames in order, and holds on to only a few."""
+    """Is fed frames in order, and keeps few at full size."""
 
     reads_rgb: ClassVar[bool] = True
 

@@ -4,18 +4,11 @@ from pathlib import Path
 
 from ..core.errors import InputError
 from .checklists.published import PROMPTS
-
-RATINGS = ("instruction_satisfaction", "content_fidelity")
-_PLACES = ("", "*/", "*/*/")
-"""Loose, or as deep as a clone of the authors' repository has them."""
-
-
-def worded_ratings(folder: Path | None) -> list[str]:
-    return [name for name in RATINGS if _holds(folder, f"{name}.txt") or _holds(folder, f"{name}.py")]
+from .official.wording import RATINGS, worded_ratings
 
 
 def words_checklist(folder: Path | None) -> bool:
-    return any(_holds(folder, name) for name in PROMPTS.values())
+    return folder is not None and any((folder / name).is_file() for name in PROMPTS.values())
 
 
 def check_prompt_dir(folder: Path, metrics: list[str], asks_checklist: bool) -> None:
@@ -26,7 +19,3 @@ def check_prompt_dir(folder: Path, metrics: list[str], asks_checklist: bool) -> 
         wanted = [f"{name}.txt" for name in RATINGS if name in metrics] + [*PROMPTS.values()] * asks_checklist
         advice = f"It should hold {', '.join(wanted)}." if wanted else "The chosen metrics ask no judge."
         raise InputError(f"--prompt-dir {folder} has no prompt that this run would use. {advice}")
-
-
-def _holds(folder: Path | None, name: str) -> bool:
-    return folder is not None and any(any(folder.glob(place + name)) for place in _PLACES)

@@ -1,4 +1,4 @@
-"""Where each metric of the two protocols belongs, what it weighs, and which edits it covers."""
+"""Where each metric belongs, what it weighs, and which edits it covers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -77,3 +77,7 @@ def exemption(metric: str, instructions: Sequence[Instruction]) -> str | None:
     if metric == "quantity_accuracy" and "quantity_modification" not in labels:
         return "the edit doesn't change a quantity"
     return None
+
+
+def published_name(name: str) -> str:
+    return (SLOTS[name].replaces or name) if name in SLOTS else name

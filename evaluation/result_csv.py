@@ -7,13 +7,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import get_args
 
+from ..core.documents import read_text
 from ..core.errors import InputError
-from ..core.files import read_text, write_text
+from ..core.files import write_text
 from ..core.layouts import Entry
 from ..core.records import Case, Instruction
 from ..core.tables import as_text, write_table
 from ..core.taxonomy import canonical_label, slug
 from .aggregation import Scores
+from .breakdown import UNLABELLED
 from .protocols import SLOTS, exemption, published_metrics
 from .rows import ScoreRow, Status
 
@@ -31,7 +33,7 @@ def write_results(path: Path, entries: Sequence[Entry], rows: Sequence[ScoreRow]
         first = entry.case.instructions[0]
         records[entry.case.id] = {
             # The reference drops a row that has no category.
-            "category": entry.record.get("category") or first.category or "unlabelled",
+            "category": entry.record.get("category") or first.category or UNLABELLED,
             "subcategory": entry.record.get("subcategory") or first.subcategory,
             "video_id": entry.record.get("id", number),
             "video_name": entry.record.get("src_video_name", entry.video.name),

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..core.documents import read_json, read_rows
 from ..core.errors import InputError
-from ..core.files import link_or_copy, read_json, read_rows, visible_entries, write_json, write_rows
+from ..core.files import link_or_copy, visible_entries, write_json, write_rows
+from ..core.folders import check_format_version, check_output_folder
 from ..core.records import Case
-from ..core.workfolder import check_format_version, check_output_folder
 from .rows import AnswerRow, EditRow, ScoreRow
 from .weights import checked_weights
 

@@ -11,25 +11,26 @@ from typing import Any
 from ..core.cache import Cache
 from ..core.errors import InputError
 from ..core.executor import open_executor
+from ..core.folders import exclusive
 from ..core.layouts import Dataset, download
 from ..core.models.ledger import Ledger
 from ..core.progress import announce
 from ..core.taxonomy import CHECKLIST_METRICS
-from ..core.workfolder import exclusive
 from .alignment import Alignment
 from .checklists import Examiner
-from .edits import FoundEdits, require_sources
+from .edits import FoundEdits
 from .edits_folder import Cost
 from .judges import Connections, JudgeChoice
 from .metrics import Metric, MetricOptions, Tools
+from .official.wording import worded_ratings
 from .pipeline import Evaluation
 from .precheck import Notice, check_edits, listing
 from .profiles import OFFICIAL, PORTABLE, Profile
-from .prompt_dir import check_prompt_dir, worded_ratings, words_checklist
+from .prompt_dir import check_prompt_dir, words_checklist
 from .report import write_report
 from .runfolder import RunFolder
 from .scorecard import Scorecard, blank_card
-from .selection import choose_metrics, first_cases
+from .selection import choose_metrics, first_cases, require_sources
 from .summary import Editor, findings, provenance
 from .weights import Weights
 

@@ -58,3 +58,13 @@ def _not_offered(name: str, offered: list[str], profile: Profile) -> str:
     if name in SLOTS or name in {slot.protocol for slot in SLOTS.values()}:
         return f"This dataset can't be scored on {name}. Choose from: {', '.join(offered)}."
     return f"Unknown metric '{name}'. {suggest(name, offered)}"
+
+
+def require_sources(entries: Sequence[Entry], masks: bool = False) -> None:
+    paths = (path for entry in entries for path in (entry.files if masks else [entry.video]))
+    if absent := [path for path in paths if not path.exists()]:
+        others = f", and {len(absent) - 1} more" if len(absent) > 1 else ""
+        raise InputError(
+            f"The dataset lacks the video {absent[0]}{others}. "
+            "Download or export it again, or choose another --split."
+        )

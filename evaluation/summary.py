@@ -1,6 +1,5 @@
 """How a run's numbers were made: the content of `summary.json`."""
 
-import os
 import platform
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -12,6 +11,7 @@ from typing import Any
 
 from ..core.cache import Cache
 from ..core.devices import available_cores, query_gpus
+from ..core.files import relative_path
 from ..core.layouts import Dataset, Entry, dataset_fingerprint
 from .aggregation import aggregate, split_off_regions
 from .alignment import Alignment
@@ -53,7 +53,7 @@ def provenance(
     return {
         "created": f"{datetime.now(UTC):%FT%TZ}",
         "editor": editor.name,
-        "edited": editor.folder and _relative(editor.folder, run),
+        "edited": editor.folder and relative_path(editor.folder, run),
         "baseline": editor.baseline,
         "dataset": _dataset(dataset, [card.entry for card in evaluation.cards], run, cache),
         "profile": profile.name,
@@ -111,7 +111,7 @@ def _dataset(dataset: Dataset, entries: Sequence[Entry], run: Path, cache: Cache
     origin, splits = dataset.origin, dict.fromkeys(entry.case.split for entry in entries)
     return {
         "name": dataset.name,
-        "path": None if origin else _relative(dataset.root, run),
+        "path": None if origin else relative_path(dataset.root, run),
         "repo": origin and origin.repo,
         "commit": origin and origin.commit,
         "benchmark": dataset.benchmark,
@@ -142,10 +142,3 @@ def _departures(evaluation: Evaluation, available: int, weights: Weights) -> lis
         departures.append("The phrase is the paper's target_phrase, not the published code's edit_prompt.")
     departures += [sentence for metric in evaluation.metrics for sentence in metric.departures()]
     return list(dict.fromkeys(departures + (evaluation.examiner.departures if evaluation.examiner else [])))
-
-
-def _relative(path: Path, run: Path) -> str:
-    try:
-        return Path(os.path.relpath(path.resolve(), run.resolve())).as_posix()
-    except ValueError:  # Another drive.
-        return path.resolve().as_posix()

@@ -1,21 +1,17 @@
-"""Results as lines of text, so that the terminal and the report show the same table."""
+"""Results as lines for the terminal, and the number format and remarks that pages share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
-from .aggregation import Result, Scores, absent_metrics
-from .protocols import PERCENT, SLOTS, Protocol
+from .aggregation import ALL_CORRECT, Level, Result, Scores, absent_metrics
+from .protocols import SLOTS, Protocol
 
 
 @dataclass(frozen=True)
 class Line:
-    """`shares` places each value between its floor and its ceiling."""
-
     name: str
-    level: Literal["headline", "dimension", "metric"]
+    level: Level
     cells: list[str]
-    shares: list[float]
 
 
 def shown(value: float | None, protocol: Protocol) -> str:
@@ -24,20 +20,17 @@ def shown(value: float | None, protocol: Protocol) -> str:
 
 def table_lines(protocol: Protocol, columns: Sequence[Scores]) -> list[Line]:
     """The headlines, then each dimension above its metrics."""
-    top = PERCENT if protocol == "coinve" else 1
 
-    def line(
-        name: str, level: Literal["headline", "dimension", "metric"], values: list[float | None]
-    ) -> Line:
-        shares = [0 if it is None else SLOTS[name].share(it) if name in SLOTS else it / top for it in values]
-        return Line(name, level, [shown(value, protocol) for value in values], shares)
+    def line(name: str, level: Level, values: list[float | None]) -> Line:
+        return Line(name, level, [shown(value, protocol) for value in values])
 
     metrics = [name for name in SLOTS if any(name in scores.metrics for scores in columns)]
     if protocol == "regions":
         return [line(name, "metric", [scores.metrics.get(name) for scores in columns]) for name in metrics]
     if protocol == "coinve":
-        names = ("case_all_correct", "instruction_all_correct")
-        lines = [line(name, "headline", [getattr(scores, name) for scores in columns]) for name in names]
+        lines = [
+            line(name, "headline", [getattr(scores, name) for scores in columns]) for name in ALL_CORRECT
+        ]
     else:
         total = "total (partial)" if any(scores.partial for scores in columns) else "total"
         lines = [line(total, "headline", [scores.total for scores in columns])]

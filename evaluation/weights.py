@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from ..core.errors import InputError, suggest
 from ..core.taxonomy import slug
-from .protocols import SLOTS, published_metrics
+from .protocols import SLOTS, published_metrics, published_name
 
 Weights = Mapping[str, float]
 """Only those that differ from the published ones."""
@@ -17,7 +17,7 @@ _PUBLISHED = {SLOTS[name].dimension: 1.0 for name in published_metrics("ivebench
 
 def weight_of(name: str, weights: Weights) -> float:
     """A stand-in weighs what its metric does."""
-    name = _published_name(name)
+    name = published_name(name)
     return weights.get(name, _PUBLISHED.get(name, 1))
 
 
@@ -29,7 +29,7 @@ def checked_weights(given: str | Weights | None) -> dict[str, float]:
         pairs = list((given or {}).items())
     weights = {}
     for written, value in pairs:
-        if (name := _published_name(slug(written))) not in _PUBLISHED:
+        if (name := published_name(slug(written))) not in _PUBLISHED:
             raise InputError(f"There is no weight for '{written.strip()}'. {suggest(name, _PUBLISHED)}")
         try:
             weights[name] = float(value)
@@ -45,7 +45,3 @@ def checked_weights(given: str | Weights | None) -> dict[str, float]:
     ):
         raise InputError("These weights leave nothing in the total. Give something a weight above 0.")
     return {name: weight for name, weight in weights.items() if weight != _PUBLISHED[name]}
-
-
-def _published_name(name: str) -> str:
-    return (SLOTS[name].replaces or name) if name in SLOTS else name

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from ..core.documents import parse, read_yaml
 from ..core.errors import InputError, suggest
-from ..core.files import parse, read_yaml
 from ..core.records import Clip, Instruction, Subject, SubjectKind, SubjectRole
 from ..core.taxonomy import CAMERA_MOTIONS, TAG_DIMENSIONS
 

@@ -88,7 +88,8 @@ class ChecklistWriter:
 
     def _job(self, work: WorkFolder, case: Case, clip: Clip, blueprint: Blueprint) -> _Job:
         kind = kind_of(case.instructions[0], self._catalog)
-        if kind and not self._free and not can_word(case, clip, self._catalog) and can_quote(case, kind):
+        # Without a subcategory, the phrase could be what must go as well as what must come.
+        if kind and not self._free and not can_word(case, clip, self._catalog) and can_quote(case):
             slots = phrase_slots(case, kind, blueprint, self._random(case))
             return _Job(case, clip, work.video(clip), slots, quoted_as=kind)
         return _Job(case, clip, work.video(clip), self._slots(case, blueprint))

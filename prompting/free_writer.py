@@ -12,7 +12,7 @@ from ..core.models.requests import Request, Video
 from ..core.records import Clip, Instruction
 from .catalog import traits_of
 from .planning import Edit
-from .validator import Draft, subject_named
+from .validator import Draft, edited_subject
 
 ATTEMPTS = 3
 
@@ -81,7 +81,7 @@ def _targets(edit: Edit, clip: Clip) -> list[str]:
 
 def _instruction(reply: _InstructionReply, edit: Edit, clip: Clip) -> Instruction:
     kind, target = edit.kind, (reply.target or "").strip() or None
-    if subject := None if kind.adds else subject_named(target, clip):
+    if subject := edited_subject(kind, target, clip):
         target = subject.name
     return Instruction(
         text=reply.text.strip(),

@@ -16,9 +16,8 @@ from .wording import sentence
 _PASSING = ("camera_motion_editing", "subject_motion_editing", "effect_editing")
 
 
-def can_quote(case: Case, kind: Kind | None) -> bool:
-    """Without a subcategory, the phrase could be what must go as well as what must come."""
-    return kind is not None and len(case.instructions) == 1 and bool((case.target_phrase or "").strip())
+def can_quote(case: Case) -> bool:
+    return len(case.instructions) == 1 and bool((case.target_phrase or "").strip())
 
 
 def phrase_slots(case: Case, kind: Kind, blueprint: Blueprint, random: Random) -> list[Slot]:

@@ -6,12 +6,12 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from ..core.files import read_yaml
+from ..core.documents import read_yaml
 from ..core.records import Case, Clip, Instruction
 from .blueprint import Slot
 from .catalog import Catalog, Kind, Value, kind_of, subjects_of, traits_of
 from .planning import Edit
-from .validator import subject_named
+from .validator import edited_subject
 from .wording import Slots, fill, sentence, slots_for
 
 
@@ -40,7 +40,7 @@ def word_questions(
     for instruction in case.instructions:
         kind = kind_of(instruction, catalog)
         assert kind
-        subject = None if kind.adds else subject_named(instruction.target, clip)
+        subject = edited_subject(kind, instruction.target, clip)
         edits.append(Edit(kind, subject))
         filled.append(slots_for(clip, subject, _value(instruction, kind, clip) or {}, instruction.count))
     untouched = _untouched(clip, edits)
@@ -76,7 +76,7 @@ def _about_the_change(slot: Slot, kind: Kind, values: Slots) -> Wording:
 
 def _value(instruction: Instruction, kind: Kind, clip: Clip) -> Value | None:
     """The entry of the kind's values that the instruction was made from, or what its own fields give."""
-    subject = None if kind.adds else subject_named(instruction.target, clip)
+    subject = edited_subject(kind, instruction.target, clip)
     if (kind.target and not kind.target.optional and not subject) or (
         kind.recounts and not instruction.count
     ):

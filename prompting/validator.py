@@ -47,7 +47,7 @@ class Validator:
         found, edits = [], []
         for number, instruction in enumerate(draft.instructions, 1):
             if kind := kind_of(instruction, self._catalog):
-                edits.append(Edit(kind, subject_named(instruction.target, clip) if not kind.adds else None))
+                edits.append(Edit(kind, edited_subject(kind, instruction.target, clip)))
                 found += [f"Instruction {number} {fault}." for fault in _faults(instruction, edits[-1], clip)]
         found += [
             f"The instructions conflict: {why}."
@@ -59,6 +59,11 @@ class Validator:
         if self.is_copy(draft.instructions, clip.id):
             found.append(COPY_COMPLAINT)
         return found
+
+
+def edited_subject(kind: Kind, target: str | None, clip: Clip) -> Subject | None:
+    """The target of an edit that adds is not in the clip yet, whatever it is called."""
+    return None if kind.adds else subject_named(target, clip)
 
 
 def subject_named(target: str | None, clip: Clip) -> Subject | None:

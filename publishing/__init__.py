@@ -1,1 +1,1 @@
-"""Work folders to dataset folders."""
+"""Exporting, importing, checking and publishing datasets."""

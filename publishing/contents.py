@@ -1,14 +1,13 @@
 """What an export consists of, before it is written."""
 
 import hashlib
-import json
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..core.cache import Cache
+from ..core.files import json_text
 from ..core.layouts import Entry
 from ..core.layouts.hub import CLIP_COLUMNS
 from ..core.records import Case, Clip, unknown_fields
@@ -16,8 +15,6 @@ from ..core.text import valid_unicode
 
 Content = bytes | Path
 """A file's bytes, or a file to copy."""
-
-CREDITS = ("source_id", "url", "license", "attribution")
 
 
 @dataclass(frozen=True)
@@ -66,13 +63,8 @@ class Contents:
 
 
 def as_json(value: Any) -> bytes:
-    return (json.dumps(value, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
+    return json_text(value).encode(errors="backslashreplace")
 
 
 def sha256(content: Content, cache: Cache) -> str:
     return cache.content_hash(content) if isinstance(content, Path) else hashlib.sha256(content).hexdigest()
-
-
-def case_number(case_id: str) -> int | None:
-    """12 for `short_0012`."""
-    return int(found[1]) if (found := re.fullmatch(r"(?:.*_)?([0-9]{1,15})", case_id)) else None

@@ -7,8 +7,9 @@ from typing import Any
 
 from ..core.cache import Cache
 from ..core.checklist_basis import outdated
+from ..core.documents import read_json, read_text
 from ..core.errors import InputError, suggest
-from ..core.files import read_json, read_text
+from ..core.folders import exclusive
 from ..core.layouts.dataset import inside
 from ..core.layouts.manifest import (
     PARENT_CASES,
@@ -20,10 +21,11 @@ from ..core.layouts.manifest import (
 from ..core.layouts.provenance import Provenance, read_provenance
 from ..core.recipe import Recipe
 from ..core.recipe_loader import PATH_KEYS
+from ..core.records import CREDITS
 from ..core.reviewed import Reviewed
-from ..core.workfolder import WorkFolder, exclusive
+from ..core.workfolder import WorkFolder
 from .card import DESCRIPTION, card_files
-from .contents import CREDITS, Contents, Item, Splits, as_json, sha256
+from .contents import Contents, Item, Splits, as_json, sha256
 from .folder import check_destination, write_folder
 from .hub_layout import hub_contents
 from .published_layouts import coinve_contents, ivebench_contents

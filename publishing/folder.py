@@ -5,12 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..core.cache import Cache
+from ..core.documents import read_json
 from ..core.errors import InputError
-from ..core.files import atomic_path, read_json, write_json
+from ..core.files import atomic_path, write_json
+from ..core.folders import check_format_version, check_output_folder
 from ..core.layouts import CARD
 from ..core.layouts.dataset import inside
 from ..core.layouts.manifest import FORMAT_VERSION, MANIFEST, SIDE_MANIFEST, read_manifest
-from ..core.workfolder import check_format_version, check_output_folder
 from .card import DESCRIPTION
 from .contents import Contents, sha256
 

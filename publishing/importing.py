@@ -9,18 +9,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.cache import Cache
+from ..core.documents import parse, read_json
 from ..core.errors import InputError
 from ..core.executor import Executor
-from ..core.files import atomic_path, parse, read_json, write_json, write_text
+from ..core.files import atomic_path, write_json, write_text
+from ..core.folders import exclusive
 from ..core.layouts import Dataset, Entry, coinve, download, ivebench
 from ..core.layouts.provenance import PROVENANCE, Provenance, read_provenance
 from ..core.progress import track
 from ..core.recipe import Recipe
-from ..core.records import Case, Clip
-from ..core.workfolder import WorkFolder, exclusive
+from ..core.records import Case, Clip, case_number
+from ..core.workfolder import WorkFolder
 from .card import DESCRIPTION
 from .case_checks import label_faults, place_of
-from .contents import case_number
 from .files import refuse_escaping_links
 from .probing import Probe, probe_videos
 from .snapshot import Snapshot, take_snapshot, whole_case, with_standard_labels

@@ -14,10 +14,10 @@ from typing import Any
 from ..core.layouts import coinve, ivebench
 from ..core.layouts.dataset import Reading, inside
 from ..core.layouts.provenance import Provenance
-from ..core.records import Case, unknown_fields
+from ..core.records import Case, case_number, unknown_fields
 from ..core.tables import as_text
 from ..core.taxonomy import slug
-from .contents import Contents, Item, Splits, as_json, case_number
+from .contents import Contents, Item, Splits, as_json
 from .snapshot import ORIGINAL
 
 ID_MAP = "ivekit_ids.json"

@@ -10,7 +10,8 @@ from ..core.errors import InputError
 from ..core.layouts import CARD, Dataset, confusing_patterns, metadata_files, open_dataset
 from ..core.layouts.manifest import SplitFacts, manifest_name
 from ..core.layouts.remote import HubError
-from .card import card_files, read_card, stamp, unstamped
+from .card import card_files
+from .card_text import read_card, stamp, unstamped
 from .contents import Content, as_json, sha256
 from .exposure import refuse_unlicensed, refuse_unlicensed_history
 from .files import present_files
@@ -153,7 +154,7 @@ class Release:
     def _published(self, revision: str) -> Dataset | None:
         """None where the revision holds no dataset, or half of one."""
         try:
-            return open_dataset(f"{self._repository.name}@{revision}", videos=False)
+            return open_dataset(f"{self._repository.name}@{revision}")
         except HubError:
             raise
         except InputError:

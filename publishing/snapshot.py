@@ -6,15 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from ..core.cache import Cache, fingerprint
-from ..core.files import parse, read_json
+from ..core.documents import parse, read_json
+from ..core.folders import check_format_version
 from ..core.layouts import Dataset, Entry, download
 from ..core.layouts.ivebench import LABELS, TEXTS
 from ..core.layouts.manifest import FORMAT_VERSION, PARENT_CASES, Parent
-from ..core.records import Case, Instruction, Record, unknown_fields
+from ..core.records import CREDITS, Case, Instruction, Record, unknown_fields
 from ..core.taxonomy import canonical_label
-from ..core.workfolder import check_format_version
-from .card import card_license, read_card, unstamped
-from .contents import CREDITS
+from .card_text import card_license, read_card, unstamped
 
 DESCRIPTION = "description"
 """The part that no score depends on: tags, caption, credits and what wrote the case."""

@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Literal
 
 from ..core.cache import Cache
+from ..core.documents import parse
 from ..core.errors import InputError
 from ..core.executor import Executor
-from ..core.files import parse
 from ..core.layouts import CARD, Dataset, Entry, download
 from ..core.layouts.dataset import Reading
 from ..core.layouts.manifest import manifest_name
 from ..core.recipe import Split
 from ..core.recipe_loader import load_recipe
-from .card import card_header, read_card
+from .card_text import card_header, read_card
 from .case_checks import Problem, case_problems, label_faults, place_of
 from .files import escaping_links, named_files, present_files
 from .licenses import license_of

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..core.records import Case, Clip
 from ..core.taxonomy import TAG_DIMENSIONS
+from ..evaluation.breakdown import UNLABELLED
 from ..prompting.assignment import apportion, weights_for
 from ..prompting.catalog import kind_of
 from .desk import Desk
@@ -60,4 +61,4 @@ def lead_of(case: Case, desk: Desk) -> str:
     """A case counts towards the quota of its first instruction."""
     first = case.instructions[0]
     kind = kind_of(first, desk.catalog)
-    return kind.name if kind else first.subcategory or first.operation or "unlabelled"
+    return kind.name if kind else first.subcategory or first.operation or UNLABELLED

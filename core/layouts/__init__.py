@@ -20,7 +20,6 @@ __all__ = [
     "examine_dataset",
     "metadata_files",
     "open_dataset",
-    "read_dataset",
 ]
 
 CARD = "README.md"
@@ -34,21 +33,9 @@ _METADATA_FILES = [
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
-def open_dataset(name: str | Path, *, split: str | None = None, videos: bool = True) -> Dataset:
-    """Every case of a folder, `owner/name[@revision]`, `ivebench` or `coinve`.
-
-    From the Hub it downloads only the videos and masks of `split`.
-    """
+def open_dataset(name: str | Path) -> Dataset:
+    """Every case of a folder, `owner/name[@revision]`, `ivebench` or `coinve`. `download` gets the videos."""
     dataset, reading = examine_dataset(name)
-    reading.raise_errors()
-    chosen = dataset.only(split).entries
-    download(dataset, [path for entry in chosen for path in entry.files] if videos else [])
-    return dataset
-
-
-def read_dataset(root: Path) -> Dataset:
-    """A folder. Never uses the network."""
-    dataset = _read(reading := Reading(root), None)
     reading.raise_errors()
     return dataset
 

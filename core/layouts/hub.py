@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from ..documents import parse
 from ..errors import InputError
-from ..files import parse
 from ..records import Case
 from .dataset import Entry, Reading, inside
 from .manifest import MANIFEST, read_manifest

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from ..documents import parse, read_json_records
 from ..errors import InputError
-from ..files import parse, read_json_records
 from ..records import Case, Record
 from ..tables import FrameNumber, table_rows
 from ..taxonomy import canonical_label, slug

@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic import ConfigDict, field_validator
 
+from ..documents import parse, read_json
 from ..errors import InputError
-from ..files import parse, read_json
+from ..folders import check_format_version
 from ..records import Record
-from ..workfolder import check_format_version
 
 FORMAT_VERSION = 1
 MANIFEST = "ivekit.json"

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from ..files import parse, read_json
+from ..documents import parse, read_json
+from ..folders import check_format_version
 from ..records import Record
-from ..workfolder import check_format_version
 from .dataset import Layout
 from .manifest import FORMAT_VERSION, Parent, Review
 

@@ -10,8 +10,7 @@ import httpx2
 from huggingface_hub import HfApi, errors, get_cached_repo_tree, get_token, is_offline_mode
 from huggingface_hub.utils import disable_progress_bars  # pyright: ignore[reportPrivateImportUsage]
 
-from ..errors import InputError
-from ..models.weights import first_line
+from ..errors import InputError, first_line
 from ..progress import track
 from .dataset import Dataset, Origin, inside
 

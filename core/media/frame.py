@@ -94,9 +94,9 @@ class Frame:
         """A piece of this frame's luma plane, with black at 0 and white at 255."""
         return luma if self.full_range else cv2.LUT(luma, _TO_FULL_RANGE)
 
-    def gray(self, size: Size | None = None, crop: Box | None = None) -> np.ndarray:
+    def gray(self, size: Size | None = None) -> np.ndarray:
         """Brightness from 0 to 255, on the source's pixel grid unless a size is given."""
-        luma = _cut(self.planes()[0], crop)
+        luma = self.planes()[0]
         return np.ascontiguousarray(self.to_gray(resize(luma, size) if size else luma))
 
 

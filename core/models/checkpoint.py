@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from ..cache import Cache, fingerprint
-from ..errors import ModelError
+from ..errors import ModelError, first_line
 from ..progress import announce
 from .runtime import best_device, loading
-from .weights import MODELS_FOLDER_VARIABLE, first_line
+from .weights import MODELS_FOLDER_VARIABLE
 
 if TYPE_CHECKING:
     import torch

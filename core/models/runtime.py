@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 
-from ..errors import ModelError
-from .weights import Weights, first_line
+from ..errors import ModelError, first_line
+from .weights import Weights
 
 if TYPE_CHECKING:
     import torch

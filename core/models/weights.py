@@ -8,9 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from ..cache import Cache, fingerprint
-from ..errors import ModelError
-from ..fetching import sha256_of
-from ..files import visible_entries
+from ..errors import ModelError, first_line
+from ..files import sha256_of, visible_entries
 from ..progress import announce
 
 MODELS_FOLDER_VARIABLE = "IVEKIT_MODELS"
@@ -86,10 +85,6 @@ def was_altered(path: Path) -> bool:
     """Whether a downloaded file no longer matches the SHA-256 by which the Hub's cache names it."""
     expected = path.resolve().name
     return bool(re.fullmatch(r"[0-9a-f]{64}", expected)) and sha256_of(path) != expected
-
-
-def first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
 def _cached_snapshot(name: str) -> Weights | None:

@@ -2,6 +2,6 @@
 
 from .examiner import Examiner
 from .published import JUDGE as OFFICIAL_JUDGE
-from .votes import Agreement, Verdict, Vote, agreement
+from .votes import Agreement, Verdict, agreement
 
-__all__ = ["OFFICIAL_JUDGE", "Agreement", "Examiner", "Verdict", "Vote", "agreement"]
+__all__ = ["OFFICIAL_JUDGE", "Agreement", "Examiner", "Verdict", "agreement"]

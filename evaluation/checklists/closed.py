@@ -5,8 +5,9 @@ from functools import partial
 
 from ...core.models.requests import Reply, Request, Video
 from ...core.records import Question
+from ...core.text import one_line
 from ..grading import TOP_SCORE
-from ..judge import YES_OR_NO, Judge, share_kept, side_by_side
+from ..judge import YES_OR_NO, Judge, beliefs_in_words, share_kept, side_by_side
 from .forms import Answer, Exchange, Form
 
 _SCORES = tuple(str(score) for score in range(TOP_SCORE + 1))
@@ -34,7 +35,7 @@ class ClosedQuestions(Form):
         if question.type == "Dual-TF":
             return Exchange(at, [Request((*both, text), choices=YES_OR_NO)], _read_choice)
         if question.type == "AB-MCQ":
-            options = {key: " ".join(it.split()) for key, it in sorted((question.options or {}).items())}
+            options = {key: one_line(it) for key, it in sorted((question.options or {}).items())}
             text = judge.wording("closed", topic="options", text=text, options=options)
             return Exchange(at, [judge.closed([edit], text, tuple(options) or ("A", "B"))], _read_choice)
         if found := _THING_KEPT.search(text):
@@ -52,7 +53,7 @@ def _read_choice(reply: Reply) -> list[Answer]:
 
 def _read_kept(question: str, of_source: Reply, of_edit: Reply) -> list[Answer]:
     before, after = of_source.probability("Yes"), of_edit.probability("Yes")
-    reasoning = f"{question} Probability {before:.2f} for the source and {after:.2f} for the edit."
+    reasoning = beliefs_in_words(question, before, after)
     return [Answer(round(TOP_SCORE * share_kept(before, after), 1), reasoning)]
 
 

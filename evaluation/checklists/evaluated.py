@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ...core.documents import read_json_records, read_text
 from ...core.errors import InputError
-from ...core.files import read_json_records, read_text, write_json, write_text
+from ...core.files import write_json, write_text
 from ...core.layouts.coinve import read_checklist
 from ...core.records import Case, Question
 from ..grading import grade, question_row

@@ -1,7 +1,6 @@
 """CoinVE-Bench's own wording, read from its authors' files. Their script is parsed, and never run."""
 
 import ast
-import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,9 +8,9 @@ from string import Template
 from typing import Any
 
 from ...core.cache import Cache, fingerprint
+from ...core.documents import read_text
 from ...core.errors import InputError
-from ...core.fetching import pinned_file
-from ...core.files import read_text
+from ...core.fetching import pinned_file, sha256_of_text
 from ...core.models.requests import Part, Video
 from ...core.records import QuestionType
 
@@ -75,8 +74,7 @@ def published_wording(cache: Cache, prompt_dir: Path | None) -> PublishedWording
     texts = {name: read_text(path) for name, path in files.items()}
     if blank := next((name for name in PROMPTS.values() if not texts[name].strip()), None):
         raise InputError(f"The prompt {files[blank]} is empty. Copy it again from {REPO}.")
-    # The text is hashed, so that a checkout with Windows line endings still counts as the published one.
-    hashes = {name: hashlib.sha256(text.encode()).hexdigest() for name, text in texts.items()}
+    hashes = {name: sha256_of_text(text) for name, text in texts.items()}
     departures = [f"{name} is not the published file." for name in hashes if hashes[name] != SHA256[name]]
     if (frame := _frame_in(texts.get(SCRIPT, ""))) is None:
         frame, hashes[SCRIPT] = _OWN_FRAME, fingerprint(_OWN_FRAME)

@@ -5,8 +5,9 @@ from datetime import datetime
 from pathlib import Path, PurePath
 from typing import Any
 
+from ...core.documents import read_json
 from ...core.errors import InputError
-from ...core.files import read_json, write_json
+from ...core.files import write_json
 from .evaluated import Sheet, write_sheets
 from .reference_stats import case_stats, overall_stats
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean, median_low
 
+from ...core.layouts.answers import ANSWERS
 from ...core.records import Question
-from ..grading import TOP_SCORE, grade
+from ..grading import clamped_score, grade
 from ..protocols import PERCENT
 from ..rows import AnswerRow
 
@@ -57,7 +58,9 @@ def agreement(answer_rows: Iterable[AnswerRow]) -> Agreement | None:
     if not (ballots := [it for it in _ballots(answer_rows) if len(it) > 1]):
         return None
     closed = [it for it in ballots if isinstance(it[0].answer, str)]
-    scores = [[_clamped(row.answer) for row in it] for it in ballots if not isinstance(it[0].answer, str)]
+    scores = [
+        [clamped_score(row.answer) for row in it] for it in ballots if not isinstance(it[0].answer, str)
+    ]
     return Agreement(
         questions=len(ballots),
         unanimous=_mean([PERCENT * (len({row.answer for row in it}) == 1) for it in closed]),
@@ -88,7 +91,7 @@ def _pairs_agreeing(
 
 def _kappa(ballots: list[list[AnswerRow]]) -> float | None:
     """Chance is reckoned apart for yes-or-no and lettered questions, whose answers never meet by luck."""
-    lettered = [any(row.answer in ("A", "B", "A and B") for row in ballot) for ballot in ballots]
+    lettered = [any(row.answer in ANSWERS["AB-MCQ"] for row in ballot) for ballot in ballots]
     chance = 0.0
     for kind in set(lettered):
         alike = [ballot for ballot, it in zip(ballots, lettered, strict=True) if it == kind]
@@ -96,10 +99,6 @@ def _kappa(ballots: list[list[AnswerRow]]) -> float | None:
         chance += len(alike) * sum((count / given.total()) ** 2 for count in given.values())
     observed = sum(fmean(one.answer == other.answer for one, other in combinations(it, 2)) for it in ballots)
     return (observed - chance) / (len(ballots) - chance) if chance < len(ballots) else None
-
-
-def _clamped(score: str | float) -> float:
-    return min(max(float(score), 0), TOP_SCORE)
 
 
 def _mean(values: Sequence[float]) -> float | None:

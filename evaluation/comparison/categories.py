@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from ..breakdown import break_down
 from ..protocols import SLOTS, Protocol
-from .entrants import Entrant, datasets_differ
+from .comparability import datasets_differ
+from .entrants import Entrant
 from .sheet import figures_of
 
 # CoinVE-Bench has no categories, and a dataset of one category has its subcategories.

@@ -2,18 +2,19 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ...core.files import read_json, write_json, write_text
+from ...core.documents import read_json
+from ...core.files import relative_path, write_json, write_text
+from ...core.folders import check_format_version, check_output_folder, exclusive
 from ...core.html import write_page
 from ...core.taxonomy import slug
-from ...core.workfolder import check_format_version, check_output_folder, exclusive
 from .charts import charts_of
-from .entrants import Entrant, Mismatch
+from .comparability import Mismatch
+from .entrants import Entrant
 from .markup import latex, markdown
 from .notes import caveats
 from .records import Leaderboard
@@ -83,10 +84,8 @@ class ComparisonFolder:
             )
 
     def _describe(self, entrant: Entrant) -> dict[str, Any]:
-        link, report = None, entrant.folder.report
-        with suppress(ValueError):  # On another drive.
-            path = Path(os.path.relpath(report.resolve(), self.root.resolve())).as_posix()
-            link = quote(os.fsencode(path)) if report.exists() else None
+        report = entrant.folder.report
+        link = quote(os.fsencode(relative_path(report, self.root)), safe="/:") if report.exists() else None
         return {
             "name": entrant.name,
             "report": link,

@@ -7,8 +7,9 @@ from statistics import fmean
 
 from ..protocols import Protocol
 from .categories import category_scores
+from .comparability import Mismatch, shared_cases
 from .correlations import metric_correlations
-from .entrants import Entrant, Mismatch, shared_cases
+from .entrants import Entrant
 from .intervals import estimates
 from .notes import DOES_NOTHING, baseline_notes, caveats, run_notes
 from .paired import ALPHA, gaps_between, holm
@@ -19,7 +20,7 @@ from .sheet import direction_of
 Key = tuple[str, Protocol]
 
 
-def leaderboards(entrants: Sequence[Entrant], forced: Sequence[Mismatch] = ()) -> list[Leaderboard]:
+def leaderboards(entrants: Sequence[Entrant], forced: Sequence[Mismatch]) -> list[Leaderboard]:
     """One for each split and protocol. The tests of all are corrected together."""
     keys = dict.fromkeys(key for entrant in entrants for key in entrant.sheets)
     boards = [_board(key, [it for it in entrants if key in it.sheets], forced) for key in keys]

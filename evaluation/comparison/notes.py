@@ -6,7 +6,8 @@ from ..aggregation import absent_metrics
 from ..profiles import PROFILES
 from ..protocols import Protocol
 from ..tables import shown
-from .entrants import Entrant, Mismatch
+from .comparability import Mismatch
+from .entrants import Entrant
 from .grid import words
 from .intervals import few_cases_note
 from .records import Leaderboard

@@ -5,14 +5,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ...core.files import read_yaml
-from ..aggregation import aggregate
+from ...core.documents import read_yaml
+from ..aggregation import ALL_CORRECT, aggregate
 from ..protocols import Protocol
 from ..rows import ScoreRow
 from ..weights import Weights
 from .intervals import Estimate
 from .records import Standing
-from .sheet import ALL_CORRECT, figures_of
+from .sheet import figures_of
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Literal
 
 import numpy as np
 
-from ..aggregation import Result, Scores, aggregate, counted_value
-from ..protocols import PERCENT, SLOTS, Protocol
+from ..aggregation import ALL_CORRECT, Level, Result, Scores, aggregate, counted_value
+from ..protocols import PERCENT, SLOTS, Protocol, published_name
 from ..rows import ScoreRow
 from ..weights import Weights
-
-# These are means over cases and over instructions, so they are resampled as the metrics are.
-ALL_CORRECT = ("case_all_correct", "instruction_all_correct")
-Level = Literal["headline", "dimension", "metric"]
 
 
 def figures_of(scores: Scores) -> dict[str, float]:
@@ -81,7 +76,7 @@ class Sheet:
     @cached_property
     def filled(self) -> set[str]:
         """The metrics that it has, with a stand-in under the name of what it replaces."""
-        return {SLOTS[name].replaces or name for name in self.result.strict.metrics}
+        return {published_name(name) for name in self.result.strict.metrics}
 
     def parts(self, figure: str) -> set[str]:
         """The columns that a figure is made of."""

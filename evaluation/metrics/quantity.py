@@ -59,10 +59,7 @@ class QuantityAccuracy(SampledMetric):
     def score(self, case: Case, pair: Pair) -> Score:
         frames = pair.edit[_FRAMES]
         counts = [(thing, asked, self._count(thing, asked, frames)) for thing, asked in _quantities(case)]
-        return Score(
-            fmean(abs(found - asked) <= _TOLERANCE for _, asked, found in counts),
-            "; ".join(f"{thing}: {found:g} counted, {asked} asked for" for thing, asked, found in counts),
-        )
+        return count_score(counts)
 
     def _count(self, thing: str, asked: int, frames: list[np.ndarray]) -> float:
         detector, judge = self.tools.detector, self.tools.judge
@@ -72,6 +69,14 @@ class QuantityAccuracy(SampledMetric):
         question = judge.wording("closed", topic="count", text=thing)
         choices = tuple(str(number) for number in range(max(10, asked + 4)))
         return int(judge.chat.ask(judge.closed([Image(frames[len(frames) // 2])], question, choices)).text)
+
+
+def count_score(counts: list[tuple[str, int, float]]) -> Score:
+    """From each thing, the number asked for and the number found."""
+    return Score(
+        fmean(abs(found - asked) <= _TOLERANCE for _, asked, found in counts),
+        "; ".join(f"{thing}: {found:g} counted, {asked} asked for" for thing, asked, found in counts),
+    )
 
 
 def detector_label(thing: str, labels: list[str]) -> str | None:

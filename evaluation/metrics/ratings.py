@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from ...core.layouts import Entry
 from ...core.models.requests import Image, Request
 from ...core.records import Case
-from ..judge import share_kept, side_by_side
+from ..judge import beliefs_in_words, share_kept, side_by_side
 from ..probes import Pair, Sampling, View
 from .base import Score
 from .sampled import SampledMetric
@@ -56,9 +56,7 @@ class _Rated(SampledMetric):
         )
         beliefs = [reply.probability("Yes") for reply in replies]
         before, after = fmean(beliefs[: len(questions)]), fmean(beliefs[len(questions) :])
-        detail = (
-            f"{' '.join(questions)} Probability {before:.2f} for the source and {after:.2f} for the edit."
-        )
+        detail = beliefs_in_words(" ".join(questions), before, after)
         return Score(1 + 4 * self.merit(case, before, after), detail)
 
     def _images(self, view: View) -> list[Image]:

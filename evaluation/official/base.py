@@ -34,7 +34,7 @@ class OfficialMetric(Metric):
             if isinstance(wanted, Published):
                 name, found = wanted.name, self.weights(wanted)
             else:
-                name, found = f"github.com/{wanted.repo}", self.code(wanted)
+                name, found = wanted.address, self.code(wanted)
             identities[name] = {"model": found.name, "revision": found.revision}
         return identities
 

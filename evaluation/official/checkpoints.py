@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, Self, overload
 
 from ...core.cache import Cache
+from ...core.documents import read_yaml
 from ...core.errors import InputError, ModelError, suggest
-from ...core.files import read_yaml
 from ...core.models.checkpoint import Checkpoint, Published
 from ...core.progress import announce
 from . import published
@@ -39,6 +39,10 @@ class Checkpoints:
     def __post_init__(self) -> None:
         if self.folder and not self.folder.is_dir():
             raise InputError(f"--checkpoints names {self.folder}, which is not a folder.")
+
+    @classmethod
+    def in_folder(cls, folder: str | Path | None, accept_noncommercial: bool) -> Self:
+        return cls(Path(folder) if folder else None, accept_noncommercial=accept_noncommercial)
 
     @classmethod
     def from_path_file(

@@ -32,7 +32,7 @@ def inventory(
     items = []
     for wanted in {it.repo: it for needs in uses.values() for it in needs}.values():
         used_for = tuple(use for use, needs in uses.items() if wanted in needs)
-        name = wanted.repo if isinstance(wanted, Published) else f"github.com/{wanted.repo}"
+        name = wanted.repo if isinstance(wanted, Published) else wanted.address
         item = Item(name, used_for, "absent", license=wanted.license)
         try:
             item = _inspected(item, wanted, checkpoints, cache, check=check)

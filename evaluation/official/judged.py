@@ -4,6 +4,7 @@ from typing import Any
 
 from ...core.models.requests import Request, RequestFailed
 from ...core.records import Case
+from ...core.text import one_line
 from ..metrics import Metric, Score, Tools
 from ..probes import Pair
 from .judge_frames import JudgeFrames, as_video
@@ -62,7 +63,7 @@ class _Rated(Metric):
             raise
         rating = read_rating(reply)
         assert rating is not None
-        return Score(rating, " ".join(reply.split()))
+        return Score(rating, one_line(reply))
 
 
 class InstructionSatisfaction(_Rated):

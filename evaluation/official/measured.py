@@ -9,6 +9,7 @@ from ...core.layouts import Entry
 from ...core.records import Case
 from ..metrics import Score
 from ..metrics.consistency import consistency
+from ..metrics.quantity import count_score
 from ..metrics.semantic import only_removes, phrase_of
 from ..metrics.tracks import Tracks, track_similarity
 from ..probes import Pair, View
@@ -20,8 +21,6 @@ from .interpolation import InterpolationError
 from .suitability import SEED, Suitability
 from .tracking import GridTracks
 from .videoclip import VideoEmbedding, embed_text
-
-_COUNT_TOLERANCE = 0.5
 
 
 class SubjectConsistency(OfficialMetric):
@@ -119,10 +118,7 @@ class QuantityAccuracy(OfficialMetric):
     def score(self, case: Case, pair: Pair) -> Score:
         if not (asked := published_quantity(case.edit_prompt)):
             return Score(0.0, "the published rule finds no thing and number in this prompt")
-        (thing, number), found = asked, fmean(pair.edit[self.probes(case)[0]])
-        return Score(
-            float(abs(found - number) <= _COUNT_TOLERANCE), f"{thing}: {found:g} counted, {number} asked for"
-        )
+        return count_score([(*asked, fmean(pair.edit[self.probes(case)[0]]))])
 
 
 class MotionFidelity(OfficialMetric):

@@ -8,9 +8,9 @@ from types import ModuleType
 from typing import Any
 
 from ...core.cache import Cache, fingerprint
-from ...core.errors import ModelError
-from ...core.fetching import cached_file, pinned_file, pinned_folder, sha256_of
-from ...core.models.weights import first_line
+from ...core.errors import ModelError, first_line
+from ...core.fetching import cached_file, pinned_file, pinned_folder
+from ...core.files import sha256_of
 from ...core.progress import announce
 
 
@@ -33,6 +33,10 @@ class Repository:
     commit: str
     license: str | None
     hashes: dict[str, str]
+
+    @property
+    def address(self) -> str:
+        return f"github.com/{self.repo}"
 
     @property
     def name(self) -> str:

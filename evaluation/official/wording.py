@@ -1,20 +1,21 @@
 """The judge's wording, read from the authors' source files without running them."""
 
 import ast
-import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.cache import Cache
+from ...core.documents import read_text
 from ...core.errors import InputError, ModelError
-from ...core.files import read_text
+from ...core.fetching import sha256_of_text
 from ...core.models.requests import Frames, Part
 from ..checklists.published import PROMPTS as CHECKLIST_PROMPTS
 from .checkpoints import Checkpoints
 from .published import PROMPTS
 
 _PATHS = {Path(path).stem: path for path in PROMPTS.hashes}
+RATINGS = tuple(_PATHS)
 _PROMPT = "{edit_prompt}"
 _VIDEO = "{video}"
 
@@ -45,6 +46,10 @@ def find_wording(metric: str, prompt_dir: Path | None, checkpoints: Checkpoints,
     return wording
 
 
+def worded_ratings(folder: Path | None) -> list[str]:
+    return [name for name, path in _PATHS.items() if folder and _file_in(folder, Path(path))]
+
+
 def users_wording(metric: str, folder: Path) -> Wording | None:
     """None if the folder words only the other rating, or only the checklist."""
     files = {name: _file_in(folder, Path(path)) for name, path in _PATHS.items()}
@@ -57,8 +62,7 @@ def _read(file: Path, metric: str) -> Wording:
     pieces = _from_source(file) if file.suffix == ".py" else _from_text(file)
     if pieces.count(None) != 2 or not any(_PROMPT in piece for piece in pieces if piece):
         raise InputError(f"{file} must hold {_PROMPT}, and show two videos ({_VIDEO} twice, or not at all).")
-    # The text is hashed, so that a checkout with Windows line endings still counts as the published one.
-    digest = hashlib.sha256(read_text(file).encode()).hexdigest()
+    digest = sha256_of_text(read_text(file))
     return Wording(pieces, digest, published=digest == PROMPTS.hashes[_PATHS[metric]])
 
 

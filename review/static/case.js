@@ -6,7 +6,7 @@ import { state } from "./state.js";
 
 const YES_OR_NO = ["Single-TF", "Dual-TF"];
 
-// "Which? | one | other" makes a choice. Any other question is like the last one of its group.
+// "Which? | one | other" makes a choice. A group of scores gets a score, and any other a yes-or-no.
 export function newQuestion(text, group) {
   const id = `Q${Math.max(0, ...group.map((it) => Number(it.id.match(/\d+$/)?.[0] ?? 0))) + 1}`;
   const [question, A, B] = text.split("|").map((it) => it.trim());

@@ -57,7 +57,7 @@ export function drawGrid() {
 }
 
 // What became of a row, as a tone and a few words.
-export function standing(row) {
+function standing(row) {
   if (row.verdict === "reject") return ["bad", "✕ Rejected"];
   if (!row.included) return ["out", words(row.reason ?? "left out")];
   return row.verdict ? ["good", "✓ Kept"] : [];

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from ...core.documents import parse, read_json
 from ...core.errors import InputError
-from ...core.files import parse, read_json, write_json
+from ...core.files import write_json
+from ...core.folders import check_format_version, check_output_folder
 from ...core.journal import Journal
-from ...core.workfolder import check_format_version, check_output_folder
 from .plan import FORMAT_VERSION, Plan, Vote, rater_key
 
 
@@ -32,7 +33,7 @@ class StudyFolder:
         """Each rater's last word. It goes by time, since the files of several copies may have been joined."""
         editors, latest = {case.id: case.edits.keys() for case in plan.cases}, {}
         for vote in sorted(self.journal.read(), key=lambda it: it.time):
-            pair = frozenset((vote.left, vote.right))
+            pair = vote.pair
             if (
                 len(pair) < 2
                 or not pair <= editors.get(vote.case_id, set())

@@ -55,7 +55,7 @@ class Footage:
             folder = entrant.folder.root.resolve() / (about.get("path") or "")
             name = f"{about['repo']}@{about['commit']}" if about.get("repo") else str(folder)
             with suppress(InputError):
-                return {entry.case.id: entry for entry in open_dataset(name, videos=False).entries}
+                return {entry.case.id: entry for entry in open_dataset(name).entries}
         return {}
 
     def _source(self, case_id: str) -> Path | None:

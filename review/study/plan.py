@@ -84,6 +84,10 @@ class Vote(Record):
     choice: Choice
 
     @property
+    def pair(self) -> frozenset[str]:
+        return frozenset((self.left, self.right))
+
+    @property
     def winner(self) -> str | None:
         return {"left": self.left, "right": self.right}.get(self.choice)
 

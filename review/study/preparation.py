@@ -11,7 +11,8 @@ from ...core.executor import open_executor
 from ...core.progress import track
 from ...core.records import Case
 from ...core.worker import Failure
-from ...evaluation.comparison.entrants import Entrant, shared_cases
+from ...evaluation.comparison.comparability import shared_cases
+from ...evaluation.comparison.entrants import Entrant
 from ...evaluation.comparison.sheet import figures_of
 from .folder import StudyFolder
 from .footage import SOURCE_SIDE, Copy, Footage, copy_for_browser

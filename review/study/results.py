@@ -20,7 +20,7 @@ _TEMPLATE = Path(__file__).parent / "templates" / "results.html"
 def progress(votes: Sequence[Vote]) -> dict[str, int]:
     """How many pairs each rater has judged."""
     names = {rater_key(vote.rater): vote.rater for vote in reversed(votes)}
-    pairs = {(rater_key(vote.rater), vote.case_id, frozenset((vote.left, vote.right))) for vote in votes}
+    pairs = {(rater_key(vote.rater), vote.case_id, vote.pair) for vote in votes}
     return {names[key]: count for key, count in sorted(Counter(pair[0] for pair in pairs).items())}
 
 

@@ -37,7 +37,7 @@ def study_app(folder: StudyFolder, plan: Plan) -> FastAPI:
         given: dict[tuple[str, frozenset[str]], list[Vote]] = {}
         for vote in folder.votes(plan):
             if rater_key(vote.rater) == rater_key(rater):
-                given.setdefault((vote.case_id, frozenset((vote.left, vote.right))), []).append(vote)
+                given.setdefault((vote.case_id, vote.pair), []).append(vote)
         return [
             {
                 vote.dimension: _side(vote, trial)

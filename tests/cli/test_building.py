@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from ivekit.core.layouts import read_dataset
+from ivekit.core.layouts import open_dataset
 from support.benchmarks import LIGHT
 from support.chat_servers import OpenAIServer
 from support.command import ivekit
@@ -45,7 +45,7 @@ def test_build_is_the_four_steps_and_each_names_the_next(videos, tmp_path, serve
     assert "Next: ivekit checklist" in ivekit("prompt", work).out
     assert "Next: ivekit export" in ivekit("checklist", work).out
     assert ivekit("export", work, "-o", tmp_path / "out").code == 0
-    whole, stepwise = (read_dataset(path).entries for path in (tmp_path / "a/dataset", tmp_path / "out"))
+    whole, stepwise = (open_dataset(path).entries for path in (tmp_path / "a/dataset", tmp_path / "out"))
     assert [entry.case for entry in whole] == [entry.case for entry in stepwise]
 
 
@@ -103,7 +103,7 @@ def test_a_clip_that_changes_split_gets_new_cases_in_place_of_its_old_ones(video
     ivekit("prompt", work, "--recipe", "coinve", "--set", "prompts.regions=false", *hosted(server))
     moved = ["--set=splits.short.max_frames=35", "--set=splits.long.min_frames=36", "--reselect"]
     assert "6 cases stay out" in ivekit("build", videos, "-o", work, *moved).out
-    assert read_dataset(work / "dataset").splits == ["long"]
+    assert open_dataset(work / "dataset").splits == ["long"]
 
 
 def test_clips_that_max_requests_held_back_have_not_failed(videos, tmp_path, server):

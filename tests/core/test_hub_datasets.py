@@ -6,7 +6,7 @@ from huggingface_hub import constants
 from ivekit.core.errors import InputError
 from ivekit.core.layouts import open_dataset
 from ivekit.core.layouts.dataset import BENCHMARKS
-from support.dataset_hub import dataset_hub_fixture
+from support.dataset_hub import dataset_hub_fixture, fetched
 from support.datasets import checklist_case, coinve_dataset, ivebench_dataset, prompt
 from support.loopback import free_port
 
@@ -24,12 +24,12 @@ def videos(hub):
 
 def test_only_the_videos_asked_for_are_downloaded(hub, folder):
     repo = hub.seed("acme/set", folder, tag="v1.0.0")
-    dataset = open_dataset("acme/set@1.0.0", videos=False)
+    dataset = open_dataset("acme/set@1.0.0")
     assert (len(dataset.entries), videos(hub)) == (3, [])
     assert (dataset.name, dataset.origin.commit, dataset.benchmark) == ("acme/set@1.0.0", repo.head, None)
-    open_dataset("acme/set", split="long")
+    fetched("acme/set", split="long")
     assert videos(hub) == ["long_0003.mp4"]
-    assert all(entry.video.is_file() for entry in open_dataset(f"acme/set@{repo.head}").entries)
+    assert all(entry.video.is_file() for entry in fetched(f"acme/set@{repo.head}").entries)
     assert videos(hub) == ["long_0003.mp4", "short_0001.mp4", "short_0002.mp4"]
 
 
@@ -42,25 +42,25 @@ def test_the_benchmarks_have_short_names_and_ivebench_is_pinned(hub, folder, tmp
     )
     monkeypatch.chdir(tmp_path)
     (tmp_path / "ivebench").mkdir()
-    dataset = open_dataset("ivebench")
+    dataset = fetched("ivebench")
     assert (dataset.benchmark, dataset.origin.commit, len(dataset.entries)) == ("ivebench", pinned, 3)
-    assert len(open_dataset("ivebench@main").entries) == 1
-    assert open_dataset("coinve").entries[0].video.is_file()
+    assert len(fetched("ivebench@main").entries) == 1
+    assert fetched("coinve").entries[0].video.is_file()
 
 
 @pytest.mark.parametrize("told", [True, False])
 def test_what_is_cached_opens_without_a_network(hub, folder, monkeypatch, told):
     hub.seed("acme/set", folder, tag="v1.0.0")
-    commit = open_dataset("acme/set@1.0.0", split="short").origin.commit
+    commit = fetched("acme/set@1.0.0", split="short").origin.commit
     nowhere = f"http://127.0.0.1:{free_port()}"
     for name in ("ENDPOINT", "HUGGINGFACE_CO_URL_TEMPLATE"):
         monkeypatch.setattr(constants, name, getattr(constants, name).replace(hub.origin, nowhere))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", told)
     monkeypatch.setattr("huggingface_hub.utils._http.time.sleep", lambda _: None)
-    assert open_dataset("acme/set@1.0.0", split="short").origin.commit == commit
+    assert fetched("acme/set@1.0.0", split="short").origin.commit == commit
     for name in ("acme/set@1.0.0", "acme/other"):
         with pytest.raises(InputError, match="HF_HUB_OFFLINE is set" if told else "can't be reached"):
-            open_dataset(name)
+            fetched(name)
 
 
 def test_each_refusal_names_its_cause(hub, folder, tmp_path, monkeypatch):
@@ -79,7 +79,7 @@ def test_each_refusal_names_its_cause(hub, folder, tmp_path, monkeypatch):
     }
     for name, message in refusals.items():
         with pytest.raises(InputError, match=message):
-            open_dataset(name)
+            fetched(name)
     assert not any("slip" in path for path in hub.paths)
 
 

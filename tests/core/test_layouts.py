@@ -2,7 +2,7 @@ import json
 
 import pytest
 from ivekit.core.errors import InputError
-from ivekit.core.layouts import read_dataset
+from ivekit.core.layouts import open_dataset
 from support.datasets import (
     checklist_case,
     coinve_dataset,
@@ -23,7 +23,7 @@ def test_ivebench_cases_are_named_by_their_video_and_tidied(tmp_path):
     untidy = prompt(
         1, category="style editing", subcategory="pixel art", edit_prompt=" Pixelate", note="kept"
     )
-    dataset = read_dataset(ivebench_dataset(tmp_path, [untidy, prompt(1, "long")]))
+    dataset = open_dataset(ivebench_dataset(tmp_path, [untidy, prompt(1, "long")]))
     case = dataset.entries[0].case
     assert (dataset.layout, dataset.splits) == ("ivebench", ["short", "long"])
     assert (case.id, case.edit_prompt, case.note) == ("short_0001", "Pixelate", "kept")
@@ -34,7 +34,7 @@ def test_ivebench_cases_are_named_by_their_video_and_tidied(tmp_path):
 
 
 def test_the_published_prompt_files_load(test_data):
-    dataset = read_dataset(test_data / "samples" / "published")
+    dataset = open_dataset(test_data / "samples" / "published")
     records = [json.loads(path.read_text()) for path in dataset.root.glob("ivebenchdb_prompt_*.json")]
     assert len(dataset.entries) == sum(map(len, records))
     assert all(" " not in entry.case.instructions[0].category for entry in dataset.entries)
@@ -42,7 +42,7 @@ def test_the_published_prompt_files_load(test_data):
 
 def test_coinve_spellings_are_accepted_and_unknown_keys_kept(tmp_path):
     asked = question("single-tf", True, "Editing Persistence", id=7, hint="kept")
-    [entry] = read_dataset(coinve_dataset(tmp_path, [checklist_case(0, [asked], instruction="One.")])).entries
+    [entry] = open_dataset(coinve_dataset(tmp_path, [checklist_case(0, [asked], instruction="One.")])).entries
     [read] = entry.case.checklist[0].questions
     assert (entry.case.id, entry.case.edit_prompt, entry.video.is_file()) == ("0", "One.", True)
     assert (read.id, read.type, read.metric) == ("7", "Single-TF", "Edit Persistence")
@@ -53,7 +53,7 @@ def test_a_checklist_may_be_json_lines_with_a_byte_order_mark(tmp_path):
     (tmp_path / "checklist_json").mkdir()
     lines = "\r\n".join(json.dumps(checklist_case(number)) for number in (0, 1.0, "2"))
     (tmp_path / "checklist_json" / "list.jsonl").write_text(lines, encoding="utf-8-sig")
-    assert [entry.case.id for entry in read_dataset(tmp_path).entries] == ["0", "1", "2"]
+    assert [entry.case.id for entry in open_dataset(tmp_path).entries] == ["0", "1", "2"]
 
 
 @pytest.mark.parametrize(
@@ -73,11 +73,11 @@ def test_a_checklist_may_be_json_lines_with_a_byte_order_mark(tmp_path):
 )
 def test_a_bad_checklist_is_reported_with_its_place(tmp_path, cases, message):
     with pytest.raises(InputError, match=message):
-        read_dataset(checklist(tmp_path, *cases))
+        open_dataset(checklist(tmp_path, *cases))
 
 
 def test_hub_rows_become_cases(tmp_path):
-    first, _ = read_dataset(hub_dataset(tmp_path)).entries
+    first, _ = open_dataset(hub_dataset(tmp_path)).entries
     assert (first.case.id, first.case.split) == ("short_0001", "short")
     assert first.video == tmp_path / "short" / "videos" / "clip1.mp4"
     options = [asked.options for asked in first.case.checklist[0].questions]
@@ -87,22 +87,22 @@ def test_hub_rows_become_cases(tmp_path):
 def test_a_damaged_or_newer_hub_dataset_is_refused(tmp_path):
     (hub_dataset(tmp_path) / "short" / "metadata.parquet").write_text("nonsense")
     with pytest.raises(InputError, match="missing or damaged"):
-        read_dataset(tmp_path)
+        open_dataset(tmp_path)
     write_json(tmp_path / "ivekit.json", {"format_version": 1, "splits": None})
     with pytest.raises(InputError, match="lists no splits"):
-        read_dataset(tmp_path)
+        open_dataset(tmp_path)
     write_json(tmp_path / "ivekit.json", {"format_version": 99})
     with pytest.raises(InputError, match="Upgrade"):
-        read_dataset(tmp_path)
+        open_dataset(tmp_path)
 
 
 def test_other_folders_are_explained(tmp_path):
     with pytest.raises(InputError, match="doesn't exist"):
-        read_dataset(tmp_path / "owner" / "name")
+        open_dataset(tmp_path / "owner" / "name")
     with pytest.raises(InputError, match="is not a dataset"):
-        read_dataset(tmp_path)
+        open_dataset(tmp_path)
     hub_dataset(tmp_path / "dataset")
     with pytest.raises(InputError, match="is a work folder"):
-        read_dataset(tmp_path)
+        open_dataset(tmp_path)
     with pytest.raises(InputError, match="is a file"):
-        read_dataset(tmp_path / "dataset" / "ivekit.json")
+        open_dataset(tmp_path / "dataset" / "ivekit.json")

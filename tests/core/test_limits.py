@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 import pytest
 from ivekit import api
+from ivekit.core.documents import read_json, read_json_records, read_yaml
 from ivekit.core.errors import InputError, OverLimit, UnreadableVideo
-from ivekit.core.files import read_json, read_json_records, read_yaml
 from ivekit.core.media import VideoReader, count_frames, find_videos
 from ivekit.core.media import reader as reading
 from support.loopback import Loopback, Response

@@ -1,6 +1,6 @@
 from ivekit.core.decisions import Decision
 from ivekit.core.records import Box, Case, Instruction
-from ivekit.core.reviewed import Decisions, Reviewed, Tally, case_parts, clip_parts
+from ivekit.core.reviewed import Decisions, ReviewCounts, Reviewed, case_parts, clip_parts
 from support.clips import clip
 
 CLIP = clip()
@@ -96,4 +96,4 @@ def test_a_regenerated_case_awaits_review_and_keeps_the_corrections_that_it_left
     assert reviewed(on_case("reject"), mask).cases[CASE.id].verdict == "reject"
     after = reviewed(correction, on_case("reject"), whole)
     assert [it.edit_prompt for it in after.live_cases()] == ["Make it snow."]
-    assert after.tallies()[1] == Tally(total=1, reviewed=0, rejected=0, corrected=0, flagged=0)
+    assert after.tallies()[1] == ReviewCounts(total=1, reviewed=0, rejected=0, corrected=0, flagged=0)

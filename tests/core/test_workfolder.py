@@ -3,7 +3,8 @@ import time
 
 import pytest
 from ivekit.core.errors import InputError
-from ivekit.core.workfolder import WorkFolder, exclusive
+from ivekit.core.folders import exclusive
+from ivekit.core.workfolder import WorkFolder
 
 
 def test_case_ids_go_on_from_the_last_ever_given(tmp_path):

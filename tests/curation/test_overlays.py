@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import pytest
 from ivekit import api
-from ivekit.core.files import read_rows
+from ivekit.core.documents import read_rows
 from ivekit.core.records import Box
 from ivekit.curation.ocr import load_detector
 from support.footage import NO_NETWORKS, curated, with_bars, with_text

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 from ivekit import api
-from ivekit.core.layouts import read_dataset
+from ivekit.core.layouts import open_dataset
 from ivekit.evaluation.alignment import Alignment
 from ivekit.evaluation.edits import find_edits
 from ivekit.evaluation.likeness import likeness
@@ -52,14 +52,14 @@ def test_a_near_miss_names_the_one_case_it_could_be(tmp_path, name, meant):
     (edits := tmp_path / "edits").mkdir()
     for stem in ("short_0001", name):
         (edits / f"{stem}.mp4").touch()
-    assert find_edits(edits, read_dataset(data)).strays == {edits / f"{name}.mp4": meant}
+    assert find_edits(edits, open_dataset(data)).strays == {edits / f"{name}.mp4": meant}
 
 
 def test_edits_named_after_their_sources_get_the_right_name_in_the_error(tmp_path):
     data = coinve_dataset(tmp_path / "data", [checklist_case(7, src_video="src_videos/harbour.mp4")])
     edits = shutil.copytree(data / "src_videos", tmp_path / "edits")
     with pytest.raises(api.InputError, match=r"holds harbour\.mp4.* as in 7\.mp4"):
-        find_edits(edits, read_dataset(data))
+        find_edits(edits, open_dataset(data))
 
 
 def test_a_resized_copy_is_spotted_and_a_small_or_late_change_is_not(tmp_path):
@@ -90,6 +90,6 @@ def test_the_real_side_by_side_output_is_spotted_and_no_real_edit_is(test_data):
         likeness((folder / f"{entry.case.id}.mp4", entry.video, Alignment()))
         for name, each in folders.items()
         for folder in each
-        for entry in read_dataset(samples / name).entries
+        for entry in open_dataset(samples / name).entries
     ]
     assert found == [None] * 12

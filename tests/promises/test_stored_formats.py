@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from ivekit import api
-from ivekit.core.layouts import read_dataset
+from ivekit.core.layouts import open_dataset
 from ivekit.core.workfolder import WorkFolder
 from ivekit.evaluation.runfolder import RunFolder
 from support.videos import encode, scene
@@ -62,7 +62,7 @@ def test_a_work_folder_opens_and_exports_the_cases_that_it_did(stored, tmp_path)
 
 def test_a_dataset_opens_validates_and_can_be_imported(stored, tmp_path):
     cases = WorkFolder(stored / "work").cases()
-    assert [entry.case for entry in read_dataset(stored / "dataset").entries] == cases
+    assert [entry.case for entry in open_dataset(stored / "dataset").entries] == cases
     assert [it for it in api.validate(stored / "dataset").problems if it.severity == "error"] == []
     api.import_dataset(stored / "dataset", tmp_path / "imported")
     assert [it.instructions for it in WorkFolder(tmp_path / "imported").cases()] == [

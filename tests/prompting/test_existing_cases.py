@@ -3,7 +3,7 @@
 import pytest
 from ivekit import api
 from ivekit.core.decisions import Decision
-from ivekit.core.layouts import read_dataset
+from ivekit.core.layouts import open_dataset
 from ivekit.core.records import Case
 from ivekit.prompting.blueprint import Slot
 from ivekit.prompting.checklists import question_faults
@@ -55,7 +55,7 @@ def test_a_case_that_says_too_little_needs_a_capable_model(tmp_path, lacking):
 
 
 def test_every_published_case_gets_a_checklist_that_passes_the_checks(test_data, tmp_path):
-    cases = [entry.case for entry in read_dataset(test_data / "samples/published").entries]
+    cases = [entry.case for entry in open_dataset(test_data / "samples/published").entries]
     result = api.checklist(with_cases(tmp_path, cases).root)
     assert result.failures == []
     for asked in (it for written in result.cases for it in questions(written)):

@@ -11,7 +11,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from ivekit import api
-from ivekit.core.layouts import read_dataset
+from ivekit.core.layouts import open_dataset
 from ivekit.core.recipe_loader import load_recipe
 from ivekit.curation.sources import list_sources
 from ivekit.evaluation.checklists.replies import answers_by_id
@@ -68,7 +68,7 @@ values = st.recursive(
 
 
 def cases(root):
-    return [entry.case for entry in read_dataset(root).entries]
+    return [entry.case for entry in open_dataset(root).entries]
 
 
 def saved(path, content):

@@ -6,7 +6,7 @@ from huggingface_hub import DatasetCard
 from ivekit import api
 from ivekit.core.charts import bar_chart
 from ivekit.core.decisions import Decision
-from ivekit.core.layouts import read_dataset
+from ivekit.core.layouts import open_dataset
 from support.benchmarks import add_clips
 from support.clips import clip
 from support.command import ivekit
@@ -39,7 +39,7 @@ def test_the_card_tells_what_was_kept_written_and_reviewed(tmp_path):
     ]
     work.decision_log.append(decisions)
     result = api.export(work.root, tmp_path / "out")
-    cases = [entry.case for entry in read_dataset(result.dataset).entries]
+    cases = [entry.case for entry in open_dataset(result.dataset).entries]
     assert [case.id for case in cases] == ["short_0001", "short_0004"] and cases[0].edit_prompt == "Mend."
     assert result.notes[0] == "1 cases stay out: they were rejected in review."
     card = DatasetCard.load(result.dataset / "README.md")

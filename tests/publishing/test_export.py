@@ -3,7 +3,7 @@ import json
 import datasets
 import pytest
 from ivekit import api
-from ivekit.core.layouts import read_dataset
+from ivekit.core.layouts import open_dataset
 from support.clips import varied_clips, work_with
 
 
@@ -43,7 +43,7 @@ def test_load_dataset_opens_it_even_where_a_split_has_no_checklists(work, tmp_pa
 
 def test_the_hub_layout_holds_the_cases_whole_and_nothing_private(work, tmp_path):
     api.export(work.root, tmp_path / "out")
-    assert [entry.case for entry in read_dataset(tmp_path / "out").entries] == work.cases()
+    assert [entry.case for entry in open_dataset(tmp_path / "out").entries] == work.cases()
     everything = b"".join(files(tmp_path / "out").values())
     assert b"127.0.0.1" not in everything and b"/footage/" not in everything
     assert r"\<b\>Someone\</b\> \| else" in (tmp_path / "out/README.md").read_text()
@@ -53,7 +53,7 @@ def test_the_hub_layout_holds_the_cases_whole_and_nothing_private(work, tmp_path
 def test_the_published_layouts_read_back_and_say_what_they_lost(work, tmp_path, layout):
     result = api.export(work.root, tmp_path / "out", format=layout)
     ids = json.loads((tmp_path / "out/ivekit_ids.json").read_text())["ids"]
-    entries = read_dataset(tmp_path / "out").entries
+    entries = open_dataset(tmp_path / "out").entries
     assert {ids[it.case.id]: it.case.edit_prompt for it in entries} == {
         it.id: it.edit_prompt for it in work.cases()
     }

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from ivekit import api
-from ivekit.core.layouts import read_dataset
+from ivekit.core.layouts import open_dataset
 from ivekit.core.records import Case
 from ivekit.core.workfolder import WorkFolder
 from support.benchmarks import LIGHT, add_clips, files
@@ -69,7 +69,7 @@ def test_ivebench_keeps_ids_unknown_fields_and_urls_and_maps_labels(tmp_path):
     api.export(result.work, out, format="ivebench")
     assert [it["id"] for it in records(out)["ivebenchdb_prompt_short.json"]] == [5, 6]
     api.export(result.work, tmp_path / "hub")
-    first = read_dataset(tmp_path / "hub").entries[0]
+    first = open_dataset(tmp_path / "hub").entries[0]
     assert (first.case.rank, first.details["url"]) == ({"a": None}, "https://example.org/watch?v=abc")
     assert (first.details["start_frame"], first.details["frames"]) == (12195, 12)
 
@@ -204,7 +204,7 @@ def test_fields_named_like_ours_are_kept(tmp_path):
     theirs = {"split": "val", "clip_id": "c9", "checklist": "done", "written_by": "Ann"}
     source = coinve_dataset(tmp_path / "in", [checklist_case(0, **theirs)])
     _, out = round_trip(source, tmp_path, "hub")
-    [entry] = read_dataset(out).entries
+    [entry] = open_dataset(out).entries
     assert entry.case.model_extra == {f"original_{name}": value for name, value in theirs.items()}
     assert api.diff(source, out).unchanged == 1
 
@@ -213,10 +213,10 @@ def test_two_paths_never_fall_back_on_one_video(tmp_path):
     encode(tmp_path / "src_videos/v.mp4", clip())
     cases = [checklist_case(number, src_video=f"{folder}/v.mp4") for number, folder in enumerate("ab")]
     write_json(tmp_path / "checklist_json/list.json", cases[:1])
-    assert "'a/v.mp4' is read as src_videos/v.mp4" in read_dataset(tmp_path).quirks[0]
+    assert "'a/v.mp4' is read as src_videos/v.mp4" in open_dataset(tmp_path).quirks[0]
     write_json(tmp_path / "checklist_json/list.json", cases)
     with pytest.raises(api.InputError, match="would both be"):
-        read_dataset(tmp_path)
+        open_dataset(tmp_path)
 
 
 def test_an_emptied_split_keeps_its_count_and_a_source_id_its_dash(tmp_path):

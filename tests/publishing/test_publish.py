@@ -5,13 +5,13 @@ import datasets
 import pytest
 from huggingface_hub import constants
 from ivekit import api
-from ivekit.core.layouts import Entry, open_dataset
+from ivekit.core.layouts import Entry
 from ivekit.publishing import hub_layout, upload
-from ivekit.publishing.card import card_header
+from ivekit.publishing.card_text import card_header
 from ivekit.publishing.licenses import may_be_shared
 from support.benchmarks import add_clips, files
 from support.command import ivekit
-from support.dataset_hub import READER, Repo
+from support.dataset_hub import READER, Repo, fetched
 from support.datasets import checklist_case, coinve_dataset, ivebench_dataset, prompt
 from support.loopback import Response, free_port
 from support.videos import encode, scene
@@ -56,7 +56,7 @@ def test_two_versions_are_published_downloaded_loaded_and_evaluated(hub, work, t
         name, folder = f"{REPO}@{version}", tmp_path / version
         checked = api.validate(name)
         assert checked.problems == []
-        for loaded in (load(REPO, folder, revision=version), load(open_dataset(name).root, folder)):
+        for loaded in (load(REPO, folder, revision=version), load(fetched(name).root, folder)):
             assert {split: len(rows) for split, rows in loaded.items()} == sizes
             assert loaded["short"][0]["edit_prompt"] == work.cases()[0].edit_prompt
         api.edit(name, folder / "edited", baseline="copy", workers=1)
@@ -202,7 +202,7 @@ def test_a_large_set_is_spread_over_folders_and_commits(hub, work, tmp_path, mon
 @pytest.mark.parametrize("layout", ["ivebench", "coinve"])
 def test_the_published_layouts_are_published_as_they_are(hub, work, tmp_path, layout):
     assert publish(work, "1.0.0", "--public", layout=layout).code == 0
-    dataset = open_dataset(f"{REPO}@1.0.0")
+    dataset = fetched(f"{REPO}@1.0.0")
     assert (dataset.layout, dataset.manifest.version) == (layout, "1.0.0")
     [rows] = datasets.load_dataset(REPO, revision="1.0.0", cache_dir=str(tmp_path / "fresh")).values()
     assert len(rows) == 2

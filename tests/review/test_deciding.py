@@ -1,9 +1,10 @@
 import pytest
 from ivekit import api
 from ivekit.core.audit import Finding, write_findings
-from ivekit.core.layouts import read_dataset
+from ivekit.core.folders import exclusive
+from ivekit.core.layouts import open_dataset
 from ivekit.core.records import Case, Instruction, Question, QuestionGroup
-from ivekit.core.workfolder import WorkFolder, exclusive
+from ivekit.core.workfolder import WorkFolder
 from support.chat_servers import OpenAIServer
 from support.datasets import ivebench_dataset, prompt
 from support.reviewing import Tab, prompted_work
@@ -230,7 +231,7 @@ def test_an_imported_benchmark_can_be_reviewed(tmp_path):
     assert tab.correct("case", CASE, "instructions.0.text", "Make it grey.") is None
     assert tab.remarks(CASE) == []
     api.export(tmp_path / "work", tmp_path / "out")
-    assert read_dataset(tmp_path / "out").entries[0].case.edit_prompt == "Make it grey."
+    assert open_dataset(tmp_path / "out").entries[0].case.edit_prompt == "Make it grey."
 
 
 def test_a_rejection_opens_a_gap_that_prompt_fills(tmp_path):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from ivekit import api
-from ivekit.core.layouts import read_dataset
+from ivekit.core.layouts import open_dataset
 from ivekit.core.workfolder import WorkFolder
 from ivekit.review.serving import running
 from support.chat_servers import OpenAIServer
@@ -78,7 +78,7 @@ def test_a_rejection_and_a_correction_outlast_a_reload_and_a_rerun(page, expect,
         api.build(videos, root, **options)
         work = WorkFolder(root)
         (rejected, kept), last = work.clips(), work.cases()[-1]
-        assert len(read_dataset(root / "dataset").entries) == 6
+        assert len(open_dataset(root / "dataset").entries) == 6
 
         with running(app_for(work)) as url:
             open_page(page, url)
@@ -94,7 +94,7 @@ def test_a_rejection_and_a_correction_outlast_a_reload_and_a_rerun(page, expect,
             expect(page.locator(f".card[data-id='{rejected.id}']")).to_contain_text("Rejected")
         api.build(videos, root, **options)
 
-    cases = {entry.case.id: entry.case for entry in read_dataset(root / "dataset").entries}
+    cases = {entry.case.id: entry.case for entry in open_dataset(root / "dataset").entries}
     assert len(cases) == 3 and {case.clip_id for case in cases.values()} == {kept.id}
     assert cases[last.id].edit_prompt == "Paint every ball gold."
 

@@ -13,6 +13,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 import pytest
 import yaml
 from huggingface_hub import constants, hf_api
+from ivekit.core.layouts import download, open_dataset
 
 from .loopback import Loopback, Response
 
@@ -209,6 +210,13 @@ def _tree(files, folder, recursive):
     prefix = f"{folder}/" if folder else ""
     below = (path for path in rows if path.startswith(prefix))
     return [rows[path] | {"path": path} for path in below if recursive or "/" not in path[len(prefix) :]]
+
+
+def fetched(name, split=None):
+    """A dataset with the videos of a split, as a command gets it."""
+    dataset = open_dataset(name)
+    download(dataset, [path for entry in dataset.only(split).entries for path in entry.files])
+    return dataset
 
 
 def dataset_hub_fixture():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from ivekit import api
-from ivekit.core.files import read_json, read_json_records
+from ivekit.core.documents import read_json, read_json_records
 from support.checklist_judge import by_wording, questions_in, reply
 from support.command import ivekit
 from support.datasets import checklist_case, clip, coinve_dataset, question, write_json

@@ -12,7 +12,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from ivekit.core.files import read_json_records
+from ivekit.core.documents import read_json_records
 from support.checklist_judge import by_wording, questions_in, reply
 from support.datasets import checklist_case, question, write_json
 from support.videos import encode

@@ -2,7 +2,7 @@
 
 import pytest
 from ivekit import api
-from ivekit.core.files import read_json, read_json_records
+from ivekit.core.documents import read_json, read_json_records
 from ivekit.evaluation.checklists.published import SHA256
 from support.checklist_judge import pin_made_up_files, reply
 from support.command import ivekit

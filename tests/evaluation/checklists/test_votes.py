@@ -1,7 +1,7 @@
 import pytest
 from ivekit.core.records import Question
-from ivekit.evaluation.checklists import Agreement, Vote, agreement
-from ivekit.evaluation.checklists.votes import decide
+from ivekit.evaluation.checklists import Agreement, agreement
+from ivekit.evaluation.checklists.votes import Vote, decide
 from ivekit.evaluation.rows import AnswerRow
 from support.datasets import question
 

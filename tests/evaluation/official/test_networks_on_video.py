@@ -8,7 +8,7 @@ import pytest
 import torch
 import transformers
 from ivekit.core.cache import Cache
-from ivekit.core.layouts import read_dataset
+from ivekit.core.layouts import open_dataset
 from ivekit.core.models import vtss
 from ivekit.core.models.checkpoint import Checkpoint
 from ivekit.core.models.runtime import IMAGENET_MEAN, IMAGENET_STD
@@ -37,7 +37,7 @@ QUANTITY = {"category": "quantity_modification", "subcategory": "increase"}
 def score(checkpoint_folder, tmp_path):
     def score(kind, edit, source=None, *, paths=None, phrase="edit_prompt", **case):
         dataset = ivebench_dataset(tmp_path / "dataset", [prompt(1, **case)], source or edit)
-        [entry] = read_dataset(dataset).entries
+        [entry] = open_dataset(dataset).entries
         options = MetricOptions(Checkpoints(checkpoint_folder, paths or {}, True), phrase=phrase)
         file = encode(tmp_path / "edit.mp4", edit)
         score.frames = decode(file)
