@@ -59,7 +59,9 @@ def _closeness(first: np.ndarray, second: np.ndarray, scale: np.ndarray) -> np.n
     from scipy.spatial.distance import cdist
 
     total, frame = np.zeros(scale.shape), np.empty(scale.shape)
-    for ones, others in zip(*(np.dstack([it.real.T, it.imag.T]) for it in (first, second)), strict=True):
+    for ones, others in zip(
+        *(np.dstack([np.real(it).T, np.imag(it).T]) for it in (first, second)), strict=True
+    ):
         cdist(ones, others, out=frame)
         frame += scale
         total += np.reciprocal(frame, out=frame)
