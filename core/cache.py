@@ -6,7 +6,9 @@ import os
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
+from stat import S_ISDIR
 from typing import Any
 
 import numpy as np
@@ -33,7 +35,7 @@ class Cache:
     root: Path = field(default_factory=_default_root)
 
     def path(self, kind: str, key: str, suffix: str) -> Path:
-        return self.root / kind / key[:2] / f"{key}{suffix}"
+        return self.root / f"{kind}/{key[:2]}/{key}{suffix}"
 
     def get(self, kind: str, key: str) -> Any | None:
         try:
@@ -60,10 +62,15 @@ class Cache:
 
     def content_hash(self, path: Path) -> str:
         """SHA-256 of a file, or a hash over a folder's files. An unchanged file is read only once."""
-        if path.is_dir():
-            return fingerprint([self.content_hash(entry) for entry in visible_entries(path)])
         stat = path.stat()
-        key = fingerprint(str(path.resolve()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-        if (digest := self.get("hashes", key)) is None:
-            self.put("hashes", key, digest := sha256_of(path))
-        return digest
+        if S_ISDIR(stat.st_mode):
+            return fingerprint([self.content_hash(entry) for entry in visible_entries(path)])
+        return _file_hash(self, path, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino)
+
+
+@lru_cache(maxsize=2**14)
+def _file_hash(cache: Cache, path: Path, size: int, modified: int, changed: int, _inode: int) -> str:
+    key = fingerprint(str(path.resolve()), size, modified, changed)
+    if (digest := cache.get("hashes", key)) is None:
+        cache.put("hashes", key, digest := sha256_of(path))
+    return digest

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
 
 from ..core.errors import InputError, suggest
 from ..core.records import Case, Instruction
@@ -46,8 +47,8 @@ def break_down(
     if by not in GROUPINGS:
         raise InputError(f"Results can't be grouped by '{by}'. {suggest(by, GROUPINGS)}")
     by_id, groups = {case.id: case for case in cases}, defaultdict(list)
-    for row in rows:
-        groups[_label(by_id[row.case_id], row.group, by)].append(row)
+    for (case_id, group), alike in groupby(rows, lambda row: (row.case_id, row.group)):
+        groups[_label(by_id[case_id], group, by)] += alike
     return {label: aggregate(groups[label], weights) for label in sorted(groups)}
 
 
