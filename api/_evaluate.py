@@ -17,6 +17,7 @@ from ..evaluation.metrics.tools import MetricOptions
 from ..evaluation.official.checkpoints import Checkpoints
 from ..evaluation.profiles import find_profile
 from ..evaluation.running import Run, RunSettings
+from ..evaluation.selection import choose_metrics
 from ..evaluation.summary import Editor
 from ..evaluation.weights import Weights, checked_weights
 from ._running import EvaluateResult, finish_run, listed
@@ -72,7 +73,8 @@ def evaluate(
         workers=workers,
         executor=executor,
     )
-    data, edits = whole.only(split), find_edits(folder, whole)
+    choose_metrics(data := whole.only(split), settings.profile, metrics)  # Before any word on the edits.
+    edits = find_edits(folder, whole)
     if not any(entry.case.id in edits.by_case for entry in data.entries):
         raise InputError(f"{edited} holds no edit for the split '{split}'. Choose another --split.")
     baseline = manifest.editor if manifest and manifest.editor in BASELINES else None

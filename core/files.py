@@ -47,9 +47,13 @@ def remove_drafts(folder: Path, before: float) -> None:
                     draft.unlink()
 
 
+def has_copy(original: Path, path: Path) -> bool:
+    return path.exists() and (path.samefile(original) or filecmp.cmp(original, path, shallow=False))
+
+
 def link_or_copy(original: Path, path: Path) -> None:
     """For a file that is only ever replaced, never changed in place."""
-    if path.exists() and (path.samefile(original) or filecmp.cmp(original, path, shallow=False)):
+    if has_copy(original, path):
         return
     with atomic_path(path) as draft:
         try:
@@ -73,7 +77,11 @@ def json_text(value: Any) -> str:
 
 
 def write_rows(path: Path, rows: Iterable[BaseModel]) -> None:
-    write_text(path, "".join(json.dumps(row.model_dump(), ensure_ascii=False) + "\n" for row in rows))
+    write_text(path, rows_text(rows))
+
+
+def rows_text(rows: Iterable[BaseModel]) -> str:
+    return "".join(json.dumps(row.model_dump(), ensure_ascii=False) + "\n" for row in rows)
 
 
 def sha256_of(path: Path) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..core.documents import read_json, read_rows
 from ..core.errors import InputError
-from ..core.files import link_or_copy, visible_entries, write_json, write_rows
+from ..core.files import has_copy, json_text, link_or_copy, rows_text, visible_entries, write_json, write_text
 from ..core.folders import check_format_version, check_output_folder
 from ..core.records import Case
 from .rows import AnswerRow, EditRow, ScoreRow
@@ -45,14 +45,22 @@ class RunFolder:
         edits: Sequence[EditRow],
         summary: dict[str, Any],
     ) -> None:
-        """The scores go first and come last, so that a folder which has them is of one piece."""
+        """A folder that would gain only a new time stays as it is, with its report."""
+        tables = {self._cases: cases, self._answers: answers, self._edits: edits, self._scores: scores}
+        texts = {path: rows_text(rows) for path, rows in tables.items()}
+        summary = {"format_version": FORMAT_VERSION} | summary
+        before = texts | {self._summary: json_text(summary | {"created": self.summary().get("created")})}
+        if all(
+            path.exists() and path.read_bytes() == it.encode(errors="backslashreplace")
+            for path, it in before.items()
+        ):
+            return
+        # The scores go first and come last, so that a folder which has them is of one piece.
         self._scores.unlink(missing_ok=True)
         self.report.unlink(missing_ok=True)
-        write_rows(self._cases, cases)
-        write_rows(self._answers, answers)
-        write_rows(self._edits, edits)
-        write_json(self._summary, {"format_version": FORMAT_VERSION} | summary)
-        write_rows(self._scores, scores)
+        write_json(self._summary, summary)
+        for path, text in texts.items():
+            write_text(path, text)
 
     def save_media(self, videos: Mapping[str, Mapping[str, Path]]) -> None:
         """For each case id, its `source` and `edit`. Those of an earlier run in this folder go."""
@@ -62,10 +70,14 @@ class RunFolder:
             for side, video in sides.items()
             if video.exists()
         }
-        for path in visible_entries(self._media) if self._media.is_dir() else ():
-            if path not in wanted and path.name.endswith((".source.mp4", ".edit.mp4")):
-                path.unlink()
-        for path, video in wanted.items():
+        present = visible_entries(self._media) if self._media.is_dir() else []
+        stale = [it for it in present if it not in wanted and it.name.endswith((".source.mp4", ".edit.mp4"))]
+        fresh = {path: video for path, video in wanted.items() if not has_copy(video, path)}
+        if stale or fresh:
+            self.report.unlink(missing_ok=True)
+        for path in stale:
+            path.unlink()
+        for path, video in fresh.items():
             link_or_copy(video, path)
 
     def summary(self) -> dict[str, Any]:

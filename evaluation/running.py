@@ -104,7 +104,8 @@ class Run:
                 self.folder.claim()
                 self._score(self._evaluation.run(executor, connections.chats))
                 self.folder.save_media({it.entry.case.id: self._evaluation.proxies(it) for it in self.cards})
-                write_report(self.folder)
+                if not self.folder.report.exists():  # Any change above removes it.
+                    write_report(self.folder)
 
     def _metrics(self, connections: Connections) -> list[Metric]:
         options, worded = self.settings.options, worded_ratings(self.settings.options.prompt_dir)

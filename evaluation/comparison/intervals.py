@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
 
 from .sheet import Formula, Sheet, scale_of
 
@@ -118,4 +117,6 @@ def _case_weights(cases: int) -> np.ndarray:
 
 def _widening(cases: int) -> float:
     """Allows for the spread itself being estimated from these cases."""
+    from scipy.special import ndtri, stdtrit  # Slow to import, and a finished run needn't.
+
     return float(stdtrit(cases - 1, _TAILS[1]) / ndtri(_TAILS[1])) if cases > 1 else 1

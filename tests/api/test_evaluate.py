@@ -258,3 +258,12 @@ def test_a_crash_counts_against_an_edit_only_if_decoding_it_alone_crashes_too(tm
     monkeypatch.setattr(pipeline, "count_frames", crashing.decode_or_crash)
     result = api.evaluate(dataset, edits, tmp_path / "run", metrics="temporal_flickering")
     assert [row["status"] for row in rows(result.run / "scores.jsonl")] == ["scored", "invalid", "failed"]
+
+
+def test_the_report_is_written_again_only_when_something_changed(evaluate):
+    report = evaluate(metrics=PIXELS, limit=1).report
+    report.write_text("as it was")
+    assert evaluate(metrics=PIXELS, limit=1).report.read_text() == "as it was"
+    for change in ({"media": False}, {"media": False, "weights": "quality=2"}):
+        report.write_text("as it was")
+        assert "<html" in evaluate(metrics=PIXELS, limit=1, **change).report.read_text()

@@ -21,7 +21,7 @@ from support.datasets import judge_reply
 from support.reviewing import Tab
 from support.videos import encode, scene
 
-LEFT_OUT = ("*.mp4", "*.html", "*.svg", "*.png", "*.lock", "media", "transcripts", "logs")
+LEFT_OUT = ("*.mp4", "*.html", "*.lock", "media", "transcripts", "logs")
 
 
 def reply(asked):

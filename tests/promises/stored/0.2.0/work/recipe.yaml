@@ -61,9 +61,9 @@ templates_dir: null
 models:
   captioner:
     name: openai/stand-in
-    base_url: http://127.0.0.1:39623/v1
+    base_url: http://127.0.0.1:35761/v1
   writer:
     name: openai/stand-in
-    base_url: http://127.0.0.1:39623/v1
+    base_url: http://127.0.0.1:35761/v1
   judge:
     name: local/HuggingFaceTB/SmolVLM2-500M-Video-Instruct
