@@ -49,6 +49,7 @@ class RunFolder:
         tables = {self._cases: cases, self._answers: answers, self._edits: edits, self._scores: scores}
         texts = {path: rows_text(rows) for path, rows in tables.items()}
         summary = {"format_version": FORMAT_VERSION} | summary
+        self.claim()
         before = texts | {self._summary: json_text(summary | {"created": self.summary().get("created")})}
         if all(
             path.exists() and path.read_bytes() == it.encode(errors="backslashreplace")
