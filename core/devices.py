@@ -1,6 +1,7 @@
 """This machine's cores and GPUs, found without importing torch."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -22,6 +23,8 @@ def visible_gpus() -> list[str]:
 
 def query_gpus(kind: str, *fields: str) -> list[list[str]]:
     """The rows of `nvidia-smi --query-<kind>`, or none where that doesn't run."""
+    if shutil.which("nvidia-smi") is None:
+        return []
     command = ["nvidia-smi", f"--query-{kind}={','.join(fields)}", "--format=csv,noheader,nounits"]
     try:
         output = subprocess.run(command, capture_output=True, text=True, timeout=30, check=True).stdout
