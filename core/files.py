@@ -53,8 +53,6 @@ def has_copy(original: Path, path: Path) -> bool:
 
 def link_or_copy(original: Path, path: Path) -> None:
     """For a file that is only ever replaced, never changed in place."""
-    if has_copy(original, path):
-        return
     with atomic_path(path) as draft:
         try:
             os.link(original, draft)

@@ -1,4 +1,4 @@
-"""Real Chromium for tests. A test module imports both fixtures: `from ... import browser, page`."""
+"""Real Chromium for tests. `conftest.py` gives every test the fixtures `browser` and `page`."""
 
 import os
 import shutil
