@@ -37,6 +37,7 @@ from ._compat.coinve import CompatCoinveResult, compat_coinve
 from ._compat.ivebench import CompatIvebenchResult, compat_ivebench, compat_ivebench_average
 from ._datasets import ImportResult, StatsResult, ValidateResult, diff, import_dataset, stats, validate
 from ._demo import DemoResult, demo
+from ._loading import Cases, LoadedCase, load
 from ._models import ModelStatus, models
 from ._plugins import ListResult, Registered, list_registered
 from ._publish import PublishResult, publish
@@ -44,6 +45,8 @@ from ._scoring.audit import AuditResult, audit
 from ._scoring.compare import CompareResult, compare
 from ._scoring.edit import EditResult, edit
 from ._scoring.evaluate import evaluate
+from ._scoring.evaluator import Evaluator
+from ._scoring.merge import MergeResult, merge
 from ._scoring.running import EvaluateResult
 from ._scoring.score import ScoreResult, score
 from ._scoring.study import StudyResult, study
@@ -56,6 +59,7 @@ __all__ = [
     "CacheKind",
     "CacheResult",
     "Case",
+    "Cases",
     "ChecklistResult",
     "CleanResult",
     "Clip",
@@ -74,6 +78,7 @@ __all__ = [
     "Entry",
     "Estimate",
     "EvaluateResult",
+    "Evaluator",
     "ExportResult",
     "Filter",
     "Finding",
@@ -84,6 +89,8 @@ __all__ = [
     "IvekitError",
     "Leaderboard",
     "ListResult",
+    "LoadedCase",
+    "MergeResult",
     "Meter",
     "Metric",
     "MetricAgreement",
@@ -133,7 +140,9 @@ __all__ = [
     "export",
     "import_dataset",
     "list_registered",
+    "load",
     "load_plugin",
+    "merge",
     "models",
     "prompt",
     "publish",

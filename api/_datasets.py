@@ -1,4 +1,4 @@
-"""`import_dataset`, `validate`, `diff` and `stats`. Each takes a folder, a Hub id or a benchmark's name."""
+"""`import_dataset`, `validate`, `diff` and `stats`. Each takes a folder, a table, a Hub id or a benchmark."""
 
 from dataclasses import dataclass
 from pathlib import Path

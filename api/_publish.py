@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..core.cache import Cache
-from ..core.errors import IvekitError
+from ..core.errors import InputError, IvekitError
 from ..core.execution.executor import open_executor
 from ..core.io.progress import announce
 from ..core.layouts import examine_dataset
@@ -60,6 +60,11 @@ def publish(
     license = license_id(license)
     repository = HubRepository(repo, cache)
     data, folder = examine_dataset(dataset)
+    if data.is_table:
+        raise InputError(
+            f"A table can't be published as it is. Make a dataset of it with: "
+            f"ivekit import {dataset} -o WORK, and then ivekit export WORK -o DATASET"
+        )
     refuse_escaping_links(data)
     notes = repository.check_token(dry_run)
     release = Release(data, repository, number, cache)

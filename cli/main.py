@@ -49,6 +49,7 @@ _PANELS = {
     "Score an editor": [
         editing.edit,
         evaluation.evaluate,
+        evaluation.merge,
         evaluation.score,
         comparing.compare,
         comparing.study,

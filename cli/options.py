@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 _MODELS, _RUNNING, SCORING = "Models", "Running", "Scoring"
+_PART = "Part of the dataset"
 
 Work = Annotated[Path, Argument(metavar="WORK", help="A work folder.", show_default=False)]
 Recipe = Annotated[
@@ -58,12 +59,29 @@ Dataset = Annotated[
     str,
     Argument(
         metavar="DATASET",
-        help="A folder, owner/name[@revision] on the Hub, or a benchmark such as ivebench or coinve.",
+        help="A folder, a table, owner/name[@revision] on the Hub, or a benchmark such as ivebench.",
     ),
 ]
 Split = Annotated[str | None, Option("--split", metavar="NAME", help="Only this split.")]
 Limit = Annotated[
     int | None, Option("--limit", min=1, metavar="N", help="Only the first N cases of each split.")
+]
+Cases = Annotated[
+    str | None,
+    Option("--cases", metavar="A,B|@FILE", help="Only the cases with these ids.", rich_help_panel=_PART),
+]
+Where = Annotated[
+    list[str] | None,
+    Option(
+        "--where",
+        metavar="FIELD=A,B",
+        help="Only the cases with one of these values. May be repeated.",
+        rich_help_panel=_PART,
+    ),
+]
+Shard = Annotated[
+    str | None,
+    Option("--shard", metavar="I/N", help="Only part I of N, counted from 0.", rich_help_panel=_PART),
 ]
 Metrics = Annotated[
     str | None,
@@ -120,6 +138,15 @@ Weights = Annotated[
     ),
 ]
 NoMedia = Annotated[bool, Option("--no-media", help="Leave the videos out of the report.")]
+
+
+def same_cases(
+    split: str | None, limit: int | None, cases: str | None, where: list[str] | None, shard: str | None
+) -> list[object]:
+    """The flags that choose these cases again."""
+    conditions = [("--where", condition) for condition in where or ()]
+    flags = [("--split", split), ("--cases", cases), *conditions, ("--limit", limit), ("--shard", shard)]
+    return [word for flag, value in flags if value for word in (flag, value)]
 
 
 def in_panel(panel: str, flag: str, metavar: str, text: str) -> Any:

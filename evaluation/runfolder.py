@@ -1,6 +1,9 @@
 """The folder that `evaluate` writes."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +21,7 @@ from ..core.io.files import (
     write_text,
 )
 from ..core.io.folders import check_format_version, check_output_folder
-from ..core.records import Case
+from ..core.records import Case, Record
 from .benchmarks import known_protocols
 from .results.protocols import Protocol, protocols_by_metric
 from .results.rows import AnswerRow, EditRow, ScoreRow
@@ -31,6 +34,37 @@ class _StoredProtocols(BaseModel):
     protocols: list[Protocol] = []
 
 
+@dataclass(frozen=True)
+class RunRows:
+    cases: Sequence[Case]
+    scores: Sequence[ScoreRow]
+    answers: Sequence[AnswerRow]
+    edits: Sequence[EditRow]
+
+
+class RunInputs(Record):
+    """What a run was a part of, so that it can be merged with the other parts: `inputs.json`.
+
+    `cases` has the split of every case of the dataset, in order, and `fingerprint` covers their texts.
+    `splits` are those that were asked for, and `sources` has the video's hash for each case of the run.
+    `edit_sizes` has the bytes of each edit in the folder, scored or not.
+    """
+
+    fingerprint: str
+    cases: dict[str, str]
+    splits: list[str]
+    sources: dict[str, str | None]
+    edit_sizes: dict[str, int]
+
+    @property
+    def left_out(self) -> dict[str, int]:
+        """For each split that the run has only a part of, the number of the other cases."""
+        begun = {self.cases[case_id] for case_id in self.sources}
+        return Counter(
+            split for name, split in self.cases.items() if split in begun and name not in self.sources
+        )
+
+
 class RunFolder:
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -41,6 +75,7 @@ class RunFolder:
         self._answers = root / "answers.jsonl"
         self._edits = root / "edits.jsonl"
         self._cases = root / "cases.jsonl"
+        self._inputs = root / "inputs.json"
         self._media = root / "media"
 
     def check_writable(self) -> None:
@@ -53,17 +88,11 @@ class RunFolder:
         if not self._summary.exists():
             write_json(self._summary, {"format_version": FORMAT_VERSION})
 
-    def save(
-        self,
-        cases: Sequence[Case],
-        scores: Sequence[ScoreRow],
-        answers: Sequence[AnswerRow],
-        edits: Sequence[EditRow],
-        summary: dict[str, Any],
-    ) -> None:
+    def save(self, rows: RunRows, inputs: RunInputs | None, summary: dict[str, Any]) -> None:
         """Write the run. A folder that would gain only a new time stays as it is, with its report."""
-        tables = {self._cases: cases, self._answers: answers, self._edits: edits, self._scores: scores}
-        texts = {path: rows_text(rows) for path, rows in tables.items()}
+        texts = {self._inputs: json_text(inputs.model_dump())} if inputs else {}
+        tables = {self._cases: rows.cases, self._answers: rows.answers, self._edits: rows.edits}
+        texts |= {path: rows_text(table) for path, table in (tables | {self._scores: rows.scores}).items()}
         summary = {"format_version": FORMAT_VERSION} | summary
         self.claim()
         with_old_time = summary | {"created": self.summary().get("created")}
@@ -113,6 +142,20 @@ class RunFolder:
 
     def weights(self) -> dict[str, float]:
         return checked_weights(self.summary().get("weights"), self.protocols())
+
+    def inputs(self) -> RunInputs | None:
+        """None for a run of 0.2.0 or before."""
+        return parse(RunInputs, read_json(self._inputs), str(self._inputs)) if self._inputs.exists() else None
+
+    def left_out(self) -> dict[str, int]:
+        """For each split that the run has only a part of, the number of the other cases."""
+        summary = self.summary()
+        if "subset" in summary:
+            return summary["subset"]["left_out"]
+        # A run of 0.2.0 tells only in words, and for all its splits together.
+        counts = re.search(r"Only (\d+) of the (\d+) cases", " ".join(summary.get("departures", [])))
+        splits = (summary.get("dataset") or {}).get("splits") or ()
+        return dict.fromkeys(splits, int(counts[2]) - int(counts[1])) if counts else {}
 
     def scores(self) -> list[ScoreRow]:
         if not (rows := read_rows(self._scores, ScoreRow)):

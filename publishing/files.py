@@ -27,6 +27,8 @@ def present_files(dataset: Dataset) -> dict[str, Path]:
 
 def escaping_links(dataset: Dataset) -> Iterator[str]:
     """A message for each link that leaves the dataset, and so could publish any file of this machine."""
+    if dataset.is_table:  # It names its videos wherever they lie, and is never published.
+        return
     root = dataset.root.resolve()
     # A snapshot in the Hub's cache is made of links to that cache's blobs.
     is_snapshot = root.parent.name == "snapshots" and (root.parents[1] / "blobs").is_dir()

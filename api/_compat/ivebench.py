@@ -25,7 +25,8 @@ from ...evaluation.metrics.checkpoints import Checkpoints
 from ...evaluation.results.aggregation import Scores, aggregate
 from ...evaluation.results.profiles import find_profile
 from ...evaluation.results.weights import checked_weights
-from ...evaluation.run.run import Run, RunSettings
+from ...evaluation.run.run import Run
+from ...evaluation.run.scoring import RunSettings
 from ...evaluation.run.selection import choose_metrics
 from ...evaluation.run.summary import EditorInfo
 from .._scoring.running import EvaluateResult, finish_run, listed

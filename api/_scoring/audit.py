@@ -14,12 +14,14 @@ from ...core.models.chat.ledger import Ledger
 from ...core.workfolder import WorkFolder
 from ...core.workfolder.findings import FINDINGS, Finding, read_findings, write_findings
 from ...evaluation.inputs.edits import FoundEdits
+from ...evaluation.inputs.subsets import Subset
 from ...evaluation.judging.connections import JudgeChoice
 from ...evaluation.metrics.checkpoints import Checkpoints
 from ...evaluation.metrics.tools import MetricOptions
 from ...evaluation.results.profiles import PORTABLE, find_profile
 from ...evaluation.run.audit import checked_questions, passed_by_source, update_findings
-from ...evaluation.run.run import Run, RunSettings
+from ...evaluation.run.run import Run
+from ...evaluation.run.scoring import RunSettings
 from ...evaluation.run.summary import EditorInfo
 from .running import EvaluateResult, finish_run, listed
 
@@ -79,7 +81,7 @@ def audit(
     settings = RunSettings(
         profile=chosen_profile,
         metrics=metrics,
-        limit=limit,
+        subset=Subset.parse(split, limit=limit),
         judges=JudgeChoice(listed(judge), listed(base_url), recipe, overrides),
         repeats=repeats,
         options=MetricOptions(local_checkpoints, Path(prompt_dir) if prompt_dir else None),
@@ -91,7 +93,7 @@ def audit(
     folder = Path(output or default_output)
     sources = FoundEdits({entry.case.id: entry.video for entry in data.entries}, {})
     ledger = Ledger(max_requests=max_requests, dry_run=dry_run)
-    run = Run(data, sources, _DO_NOTHING, folder, settings, ledger)
+    run = Run(whole, sources, _DO_NOTHING, folder, settings, ledger)
     earlier = read_findings(work.root) if work else []
     baseline = finish_run(run)
     findings = passed_by_source(run.cards)

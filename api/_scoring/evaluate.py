@@ -7,18 +7,22 @@ from ...core.cache import Cache
 from ...core.config.loader import Overrides
 from ...core.errors import InputError
 from ...core.layouts import open_dataset
+from ...core.media import is_video_file
 from ...core.models.chat.ledger import Ledger
 from ...evaluation.benchmarks import benchmarks_for, known_protocols, protocols_for
-from ...evaluation.editing.registered import baselines
+from ...evaluation.editing.baselines import baselines
 from ...evaluation.frames.alignment import Alignment
 from ...evaluation.inputs.edits import find_edits
-from ...evaluation.inputs.edits_folder import read_edits_manifest
+from ...evaluation.inputs.edits_folder import EditsManifest, read_edits_manifest
+from ...evaluation.inputs.pair import edit_of_pair, pair_dataset
+from ...evaluation.inputs.subsets import CaseIds, Shard, Subset, Where
 from ...evaluation.judging.connections import JudgeChoice
 from ...evaluation.metrics.checkpoints import Checkpoints
 from ...evaluation.metrics.tools import MetricOptions
 from ...evaluation.results.profiles import find_profile
 from ...evaluation.results.weights import Weights, checked_weights
-from ...evaluation.run.run import Run, RunSettings
+from ...evaluation.run.run import Run
+from ...evaluation.run.scoring import RunSettings
 from ...evaluation.run.selection import choose_metrics
 from ...evaluation.run.summary import EditorInfo
 from .running import EvaluateResult, finish_run, listed
@@ -44,6 +48,13 @@ def evaluate(
     phrase: str = "edit_prompt",
     media: bool = True,
     limit: int | None = None,
+    cases: CaseIds | None = None,
+    where: Where | None = None,
+    shard: Shard | None = None,
+    pattern: str | None = None,
+    instruction: str | None = None,
+    source_prompt: str | None = None,
+    target_prompt: str | None = None,
     recipe: str | Path | None = None,
     overrides: Overrides = (),
     workers: int | None = None,
@@ -51,21 +62,25 @@ def evaluate(
     dry_run: bool = False,
     max_requests: int | None = None,
 ) -> EvaluateResult:
-    """Score the videos in `edited`, each named by its case id, and write the run folder `output`.
+    """Score the videos in `edited`, each named by its case id or by `pattern`, and write the run `output`.
 
-    Of several judges, all answer the checklist and the first gives the ratings. Sources are aligned as
-    `edit` resized them, or else as published.
+    With `instruction`, `dataset` is one source video and `edited` its edit. Of several judges, all answer the
+    checklist and the first gives the ratings. Sources are aligned as `edit` resized them, or else as
+    published.
     """
+    subset = Subset.parse(split, cases, where, limit, shard)
+    texts = {"source_prompt": source_prompt, "target_prompt": target_prompt}
+    is_pair = instruction is not None or any(texts.values()) or _is_video(Path(dataset))
     # The cases come first and alone, so that no mistake costs a download of the videos.
-    whole = open_dataset(dataset)
+    whole = pair_dataset(Path(dataset), instruction, texts) if is_pair else open_dataset(dataset)
     folder = Path(edited)
     local_checkpoints = Checkpoints.in_folder(checkpoints, accept_noncommercial)
-    manifest = read_edits_manifest(folder)
+    manifest = None if is_pair else read_edits_manifest(folder)
     recorded = manifest.alignment if manifest else Alignment()
     settings = RunSettings(
         profile=find_profile(profile, whole.benchmark),
         metrics=metrics,
-        limit=limit,
+        subset=subset,
         judges=JudgeChoice(listed(judge), listed(base_url), recipe, overrides),
         repeats=repeats,
         options=MetricOptions(local_checkpoints, Path(prompt_dir) if prompt_dir else None, phrase),
@@ -77,17 +92,29 @@ def evaluate(
     )
     data = whole.only(split)
     choose_metrics(data, settings.profile, metrics)  # Before any word on the edits.
-    edits = find_edits(folder, whole)
+    edits = edit_of_pair(whole, folder) if is_pair else find_edits(folder, whole, pattern)
     if not any(entry.case.id in edits.by_case for entry in data.entries):
         raise InputError(f"{edited} holds no edit for the split '{split}'. Choose another --split.")
-    baseline = manifest.editor if manifest and manifest.editor in baselines() else None
     run = Run(
-        data,
+        whole,
         edits,
-        EditorInfo(folder.resolve().name, folder, baseline, manifest.plugin if manifest else None),
+        _editor(folder, manifest),
         Path(output),
         settings,
         Ledger(max_requests=max_requests, dry_run=dry_run),
         manifest.costs_of(edits.by_case, Cache()) if manifest else None,
     )
     return finish_run(run)
+
+
+def _is_video(path: Path) -> bool:
+    return path.is_file() and is_video_file(path)
+
+
+def _editor(edited: Path, manifest: EditsManifest | None) -> EditorInfo:
+    if edited.is_file():
+        return EditorInfo(edited.stem, edited.parent)
+    if manifest is None:
+        return EditorInfo(edited.resolve().name, edited)
+    baseline = manifest.editor if manifest.editor in baselines() else None
+    return EditorInfo(edited.resolve().name, edited, baseline, manifest.plugin, manifest.made_by)

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ...core.models.chat.ledger import Usage
-from ...evaluation.inputs.checks import Notice
+from ...evaluation.inputs.checks import Notice, pattern_advice
 from ...evaluation.judging.checklists import Agreement, agreement
 from ...evaluation.results.aggregation import Result, aggregate, split_off_regions
+from ...evaluation.results.case_rows import case_rows
 from ...evaluation.results.protocols import Protocol
 from ...evaluation.run.run import Run
 from ...evaluation.run.scorecard import problems
-from ...evaluation.run.summary import compare_shapes
+from ...evaluation.run.summary import compare_shapes, field_hints
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,8 @@ class EvaluateResult:
     and about scores that need English.
     `regions` has the results of the region metrics, where cases have masks, and `notices` what the check of
     the edits found. A dry run writes nothing: it has no results, and `usage` says what the judge would be
-    asked. `protocols` has the rules of each result's table.
+    asked. `protocols` has the rules of each result's table. `rows` has each case's labels and figures, as a
+    data frame takes them, and `hints` names the columns that would turn more metrics on.
     """
 
     run: Path
@@ -36,13 +39,17 @@ class EvaluateResult:
     notices: list[Notice] = field(default_factory=list)
     agreement: Agreement | None = None
     protocols: dict[str, Protocol] = field(default_factory=dict, compare=False, repr=False)
+    rows: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    hints: list[str] = field(default_factory=list)
 
 
 def finish_run(run: Run) -> EvaluateResult:
     run.finish()
     cards = [] if run.ledger.dry_run else run.cards
     rows = [row for card in cards for row in card.rows]
-    results, regions = split_off_regions(aggregate(rows, run.protocols, run.settings.weights), run.protocols)
+    weights = run.settings.weights
+    tables = aggregate(rows, run.protocols, weights, run.inputs.left_out)
+    results, regions = split_off_regions(tables, run.protocols)
     return EvaluateResult(
         run=run.folder.root,
         report=run.folder.report,
@@ -55,6 +62,8 @@ def finish_run(run: Run) -> EvaluateResult:
         notices=run.notices,
         protocols=run.protocols,
         agreement=agreement(row for card in cards for row in card.answer_rows),
+        rows=case_rows(rows, [card.entry.case for card in cards], run.protocols, weights),
+        hints=field_hints(run),
     )
 
 
@@ -64,9 +73,12 @@ def listed(value: str | Sequence[str] | None) -> list[str]:
 
 def _warnings(run: Run) -> list[str]:
     told_by_rows = ("missing", "unreadable")
-    warnings = run.caveats + [
-        f"{notice.name}: {notice.detail}" for notice in run.notices if notice.kind not in told_by_rows
-    ]
+    advice = [pattern_advice(run.edits.better_pattern)] if run.edits.better_pattern else []
+    warnings = (
+        run.caveats
+        + advice
+        + [f"{notice.name}: {notice.detail}" for notice in run.notices if notice.kind not in told_by_rows]
+    )
     if shorter := compare_shapes([card.facts for card in run.cards])["shorter"]:
         warnings.append(
             f"{shorter} of {len(run.cards)} edits are shorter than their source, which flatters consistency"

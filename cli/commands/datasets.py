@@ -67,6 +67,9 @@ def validate(
         raise Exit(1)
     if not as_json:
         say(f"Fingerprint: {result.fingerprint}")
+        if Path(dataset).is_file():
+            finish([], "edit", dataset, "-o", "EDITED", "--editor", "FILE.py:NAME")
+            return
         finish([], "publish", dataset, "OWNER/NAME", "--version", "X.Y.Z", "--license", "ID", "--dry-run")
 
 

@@ -8,9 +8,10 @@ from typing import Annotated
 from typer import Option
 
 from .. import options
-from ..output.printing import finish, show_table
+from ..output.printing import finish, say, show_table
+from ..output.results import show_warnings
 
-_for_commands = partial(options.in_panel, "With --command")
+_for_models = partial(options.in_panel, "With --editor or --command")
 
 
 def edit(
@@ -32,28 +33,45 @@ def edit(
         ),
     ] = None,
     editor: Annotated[
-        str | None, Option("--editor", metavar="NAME", help="A registered editor; `ivekit list` shows them.")
+        str | None,
+        Option(
+            "--editor",
+            metavar="FILE.py:NAME",
+            help="Your class or function, which stays loaded. Also MODULE:NAME, or a registered name.",
+        ),
+    ] = None,
+    editor_args: Annotated[
+        list[str] | None,
+        Option("--editor-arg", metavar="KEY=VALUE", help="An argument for the editor. May be repeated."),
+    ] = None,
+    editor_python: Annotated[
+        str | None,
+        Option(
+            "--editor-python", metavar="PYTHON", help="Run the editor in this Python, which needs no ivekit."
+        ),
     ] = None,
     split: options.Split = None,
     limit: options.Limit = None,
-    resize: Annotated[str | None, _for_commands("--resize", "WxH", "Hand over sources at this size.")] = None,
-    max_frames: Annotated[
-        int | None, _for_commands("--max-frames", "N", "And with at most N frames.")
-    ] = None,
-    align_size: Annotated[str, _for_commands("--align-size", "HOW", "crop or stretch.")] = "crop",
+    cases: options.Cases = None,
+    where: options.Where = None,
+    shard: options.Shard = None,
+    resize: Annotated[str | None, _for_models("--resize", "WxH", "Hand over sources at this size.")] = None,
+    max_frames: Annotated[int | None, _for_models("--max-frames", "N", "And with at most N frames.")] = None,
+    align_size: Annotated[str, _for_models("--align-size", "HOW", "crop or stretch.")] = "crop",
     align_time: Annotated[
-        str, _for_commands("--align-time", "HOW", "sample evenly, or keep the first.")
+        str, _for_models("--align-time", "HOW", "sample evenly, or keep the first.")
     ] = "sample",
+    seed: Annotated[int, _for_models("--seed", "N", "Give every case another seed.")] = 0,
     timeout: Annotated[
-        float | None, _for_commands("--timeout", "SECONDS", "Stop a case that takes longer.")
+        float | None, _for_models("--timeout", "SECONDS", "Stop a case that takes longer.")
     ] = None,
     existing: Annotated[
-        str | None, _for_commands("--existing", "WHAT", "keep another command's edits, or redo all.")
+        str | None, _for_models("--existing", "WHAT", "keep edits of other settings, or redo all.")
     ] = None,
     workers: Annotated[
         int | None,
         Option(
-            "--workers", min=1, metavar="N", help="Cases at once; 1 for a command, one a core for a baseline."
+            "--workers", min=1, metavar="N", help="Cases at once; one a GPU for --editor, 1 for --command."
         ),
     ] = None,
     executor: options.Executor = "local",
@@ -67,8 +85,14 @@ def edit(
         baseline=baseline,
         command=command,
         editor=editor,
+        editor_args=editor_args or (),
+        editor_python=editor_python,
         split=split,
         limit=limit,
+        cases=cases,
+        where=where,
+        shard=shard,
+        seed=seed,
         resize=resize,
         max_frames=max_frames,
         align_size=align_size,
@@ -87,9 +111,10 @@ def edit(
         seconds = f"{fmean(result.seconds.values()):.1f}" if result.seconds else "-"
         memory = f"{max(result.peak_gpu_mb.values()):.0f}" if result.peak_gpu_mb else "-"
         show_table(["Edited", "Failed", "Seconds a case", "Peak GPU MiB"], [[done, failed, seconds, memory]])
-    same_cases = []
-    if split:
-        same_cases += ["--split", split]
-    if limit:
-        same_cases += ["--limit", limit]
-    finish(result.failures, "evaluate", dataset, output, "-o", f"{output}-run", *same_cases)
+    if loads := result.load_seconds:
+        times = "once" if len(loads) == 1 else f"{len(loads)} times"
+        say(f"The editor was loaded {times}, in {sum(loads):.1f} s. That is no part of a case's time.")
+    show_warnings(result.warnings)
+    run = f"{output}-run-{shard.partition('/')[0].strip()}" if shard else f"{output}-run"
+    same_cases = options.same_cases(split, limit, cases, where, shard)
+    finish(result.failures, "evaluate", dataset, output, "-o", run, *same_cases)

@@ -6,18 +6,25 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from .. import options
-from ..output.printing import finish
+from ..output.printing import finish, say
 from ..output.results import show_evaluation, show_groups, show_results
 
+_MOST_NAMED = 40
 _scoring = partial(options.in_panel, options.SCORING)
+_one_pair = partial(options.in_panel, "One pair")
 
 
 def evaluate(
     dataset: options.Dataset,
-    edited: Annotated[Path, Argument(metavar="EDITED", help="A folder of videos named by case id.")],
+    edited: Annotated[
+        Path,
+        Argument(
+            metavar="EDITED", help="A folder of videos named by case id, or with --instruction one edit."
+        ),
+    ],
     output: Annotated[
         Path | None,
         Option(
@@ -27,6 +34,22 @@ def evaluate(
     split: options.Split = None,
     metrics: options.Metrics = None,
     limit: options.Limit = None,
+    cases: options.Cases = None,
+    where: options.Where = None,
+    shard: options.Shard = None,
+    pattern: Annotated[
+        str | None,
+        Option("--pattern", metavar="NAME", help="How the edits are named: '{id}_edited.mp4', or a column."),
+    ] = None,
+    instruction: Annotated[
+        str | None, _one_pair("--instruction", "TEXT", "Score one pair: DATASET is the source video.")
+    ] = None,
+    source_prompt: Annotated[
+        str | None, _one_pair("--source-prompt", "TEXT", "What the source shows.")
+    ] = None,
+    target_prompt: Annotated[
+        str | None, _one_pair("--target-prompt", "TEXT", "What the edit should show.")
+    ] = None,
     profile: options.Profile = None,
     judge: options.Judges = None,
     base_url: options.BaseUrls = None,
@@ -57,10 +80,13 @@ def evaluate(
     from ... import api
 
     named_folder = edited if edited.name not in ("", "..") else edited.resolve()
+    name = named_folder.with_suffix("") if edited.is_file() else named_folder
+    # Shards that start from one script must not all write one run.
+    usual_output = f"{name}-run-{shard.partition('/')[0].strip()}" if shard else f"{name}-run"
     result = api.evaluate(
         dataset,
         edited,
-        output or f"{named_folder}-run",
+        output or usual_output,
         split=split,
         metrics=metrics,
         profile=profile,
@@ -76,6 +102,13 @@ def evaluate(
         phrase=phrase,
         media=not no_media,
         limit=limit,
+        cases=cases,
+        where=where,
+        shard=shard,
+        pattern=pattern,
+        instruction=instruction,
+        source_prompt=source_prompt,
+        target_prompt=target_prompt,
         recipe=recipe,
         overrides=overrides or (),
         workers=workers,
@@ -88,13 +121,38 @@ def evaluate(
         finish(result.failures, "score", result.run, "--json")
 
 
+def merge(
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Shards, or runs of other metrics.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="RUN", help="The folder for the joined run.")],
+) -> None:
+    """Join runs of other cases or other metrics into one."""
+    from ... import api
+
+    result = api.merge(runs, output)
+    show_results({"": result.results + result.regions}, result.protocols, result.profile)
+    if uncovered := result.uncovered:
+        more = ", …" if len(uncovered) > _MOST_NAMED else ""
+        say(f"No run covered {len(uncovered)} of the cases: {', '.join(uncovered[:_MOST_NAMED])}{more}")
+    say(f"Report: {result.report}")
+    if result.failures:
+        for failure in result.failures[:5]:
+            say(f"Failed: {failure}")
+        say(f"{len(result.failures)} cases lack a score. Evaluate those, and merge that run in too.")
+        raise Exit(1)
+    finish([], "score", result.run, "--json")
+
+
 def score(
     path: Annotated[
         Path, Argument(metavar="PATH", help="A run, an IVEBench result CSV or an evaluated checklist.")
     ],
     by: Annotated[
         str | None,
-        Option("--by", metavar="LABEL", help="Also by category, subcategory, operation or instructions."),
+        Option(
+            "--by",
+            metavar="LABEL",
+            help="Also by category, subcategory, operation, instructions or a column.",
+        ),
     ] = None,
     weights: options.Weights = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON instead of tables.")] = False,
@@ -105,7 +163,7 @@ def score(
     result = api.score(path, weights=weights, by=by)
     if as_json:
         fields = asdict(result)
-        del fields["protocols"]
+        del fields["protocols"], fields["rows"]
         filled = {name: value for name, value in fields.items() if value or name in ("results", "profile")}
         print(json.dumps(filled, indent=2))
         return

@@ -57,7 +57,7 @@ def show_groups(by: str, groups: Mapping[str, Sequence["Result"]], protocols: "P
                 [label, result.coverage.cases, *(line.cells[index] for line in lines)]
                 for index, (label, result) in enumerate(table.items())
             ),
-            f"{protocol.title}: {first.split}",
+            f"{protocol.title}: {first.split}" + (", only some of its cases" if first.left_out else ""),
         )
 
 
@@ -66,6 +66,8 @@ def show_evaluation(result: "EvaluateResult", dry_run: bool = False) -> None:
         show_results({"": result.results + result.regions}, result.protocols, result.profile)
     if result.agreement:
         say(_agreement(result.agreement))
+    for hint in result.hints:
+        say(hint)
     show_warnings(result.warnings)
     show_usage(result.usage, dry_run)
     if not dry_run:

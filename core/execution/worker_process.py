@@ -22,6 +22,8 @@ from .worker import Failure
 
 _STARTUP_SECONDS = 120
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "IVEKIT_THREADS")
+WORKER_VARIABLES = ("PYTHONPATH", *_THREAD_VARIABLES)
+"""Those that a worker has from us, and not from the user."""
 
 
 def packed(function: Callable[[Any], Any], item: Any) -> bytes:

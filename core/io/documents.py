@@ -37,11 +37,17 @@ def read_json(path: Path) -> Any:
 
 def read_json_records(path: Path) -> list[Any]:
     """The items of a JSON list, or the lines of a JSON Lines file, whatever the file is called."""
+    return [record for _, record in placed_json_records(path)]
+
+
+def placed_json_records(path: Path) -> list[tuple[str, Any]]:
+    """The same, each with its place."""
     text = read_text(path)
     if text.lstrip().startswith("["):
-        return _parse_json(text, path)
-    lines = enumerate(text.split("\n"))
-    return [_parse_json(line, path, lines_before) for lines_before, line in lines if line.strip()]
+        records = enumerate(_parse_json(text, path), 1)
+        return [(f"{path}, record {number}", record) for number, record in records]
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    return [(f"{path}, line {number}", _parse_json(line, path, number - 1)) for number, line in lines]
 
 
 def read_rows(path: Path, model: type[Model]) -> list[Model]:

@@ -25,7 +25,8 @@ def check_output_folder(folder: Path, marker: str, kind: str) -> None:
     """Refuse a folder that holds something other than an earlier output of the same kind."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the {kind}.")
-    if folder.is_dir() and not (folder / marker).exists() and visible_entries(folder):
+    # The marker is looked for last, since another shard may be starting the folder just now.
+    if folder.is_dir() and visible_entries(folder) and not (folder / marker).exists():
         raise InputError(
             f"{folder} is not empty, and holds no {kind} of ivekit's. Name a new or empty folder."
         )

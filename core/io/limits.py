@@ -6,7 +6,7 @@ from typing import Literal
 
 from ..errors import InputError
 
-Name = Literal["frame_side", "video_seconds", "video_gb", "text_mb", "depth", "stall_seconds"]
+Name = Literal["frame_side", "video_seconds", "video_gb", "text_mb", "depth", "stall_seconds", "idle_seconds"]
 
 _DEFAULTS: dict[Name, float] = {
     "frame_side": 8192,
@@ -15,6 +15,7 @@ _DEFAULTS: dict[Name, float] = {
     "text_mb": 2000,
     "depth": 32,
     "stall_seconds": 300,
+    "idle_seconds": 900,
 }
 
 

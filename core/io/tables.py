@@ -23,17 +23,43 @@ def table_rows(path: Path, columns: Collection[str]) -> Iterator[tuple[str, dict
         delimiter = max(splits, key=lambda delimiter: len(splits[delimiter]))
         header = splits[delimiter]
         if {slug(name) for name in header} & set(columns):
-            reader = csv.reader(
-                io.StringIO("\n".join(lines[skipped + 1 :])), delimiter=delimiter, skipinitialspace=True
-            )
-            for cells in reader:
-                place = f"{path}, line {skipped + 1 + reader.line_num}"
-                if any(cell.strip() for cell in cells[len(header) :]):
-                    raise InputError(
-                        f"{place} has more cells than the header. Quote cells that hold '{delimiter}'."
-                    )
-                yield place, dict(zip(header, cells, strict=False))
+            _check_header(header, columns, f"{path}, line {skipped + 1}")
+            yield from _rows_below(path, lines, skipped + 1, header, delimiter)
             return
+
+
+def _check_header(header: Sequence[str], columns: Collection[str], place: str) -> None:
+    names = [slug(name) for name in header]
+    if twice := next((name for name in columns if names.count(name) > 1), None):
+        raise InputError(f"{place} has two columns called '{twice}'. Rename or delete one.")
+
+
+def _rows_below(
+    path: Path, lines: Sequence[str], start: int, header: Sequence[str], delimiter: str
+) -> Iterator[tuple[str, dict[str, str]]]:
+    def reader(first: int, end: int | None = None, strict: bool = False) -> Any:
+        text = io.StringIO("\n".join(lines[first:end]) + "\n")
+        return csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+    rows = reader(start)
+    first = start
+    try:
+        for cells in rows:
+            place = f"{path}, line {first + 1}"
+            end = start + rows.line_num
+            if any("\n" in cell for cell in cells):  # An unclosed quote swallows the rows below it.
+                list(reader(first, end, strict=True))
+            if any(cell.strip() for cell in cells[len(header) :]):
+                raise InputError(
+                    f"{place} has more cells than the header. Quote cells that hold '{delimiter}'."
+                )
+            yield place, dict(zip(header, cells, strict=False))
+            first = end
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {first + 1} opens a quote that isn't closed, or has a huge cell ({error}). "
+            'Close it, and write a quote inside a cell as "".'
+        ) from error
 
 
 def _whole_number(value: Any) -> Any:

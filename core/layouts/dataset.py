@@ -1,14 +1,16 @@
 """A dataset in memory, whichever layout it came from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..cache import Cache, fingerprint
 from ..errors import InputError, suggest
+from ..records import Case
 from .base import Layout
 from .entries import Entry
 from .manifest import Manifest
+from .table.layout import TableLayout
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Origin:
 
 @dataclass(frozen=True)
 class Dataset:
-    """The cases of a folder or a repo. `quirks` are the oddities that reading put right."""
+    """The cases of a folder, a repo or a table. `quirks` are the oddities that reading put right."""
 
     root: Path
     layout: Layout
@@ -39,9 +41,18 @@ class Dataset:
         return None
 
     @property
+    def is_table(self) -> bool:
+        return isinstance(self.layout, TableLayout)
+
+    @property
+    def path(self) -> Path:
+        """Its table, or else its folder."""
+        return self.layout.path if isinstance(self.layout, TableLayout) else self.root
+
+    @property
     def name(self) -> str:
         if self.origin is None:
-            return self.root.resolve().name
+            return self.path.resolve().name
         name = self.benchmark or self.origin.repo
         revision = self.origin.revision
         if not revision:
@@ -56,16 +67,24 @@ class Dataset:
         if split is None:
             return self
         if split not in self.splits:
-            name = self.name if self.origin else self.root
+            name = self.name if self.origin else self.path
             raise InputError(f"The dataset {name} has no split '{split}'. {suggest(split, self.splits)}")
         return replace(self, entries=[entry for entry in self.entries if entry.case.split == split])
 
     def relative(self, path: Path) -> str:
-        return path.relative_to(self.root).as_posix()
+        """A file's name in the dataset. A table may name one that lies elsewhere."""
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
 
 
 def dataset_fingerprint(entries: Iterable[Entry], cache: Cache) -> str:
     """A hash of the cases and their videos."""
     entries = list(entries)
-    videos = [cache.content_hash(entry.video) if entry.video.exists() else None for entry in entries]
-    return fingerprint([entry.case for entry in entries], videos)
+    return cases_fingerprint([entry.case for entry in entries], video_hashes(entries, cache))
+
+
+def cases_fingerprint(cases: Sequence[Case], videos: Sequence[str | None]) -> str:
+    return fingerprint(cases, videos)
+
+
+def video_hashes(entries: Iterable[Entry], cache: Cache) -> list[str | None]:
+    return [cache.content_hash(entry.video) if entry.video.exists() else None for entry in entries]

@@ -1,4 +1,4 @@
-"""Opening a dataset by its name: a folder, a Hub id or a benchmark."""
+"""Opening a dataset by its name: a folder, a table, a Hub id or a benchmark."""
 
 import re
 from collections.abc import Sequence
@@ -12,6 +12,8 @@ from .dataset import Dataset, Origin
 from .entries import DatasetFolder, Entry, inside
 from .hub.layout import HubLayout
 from .manifest import MANIFEST, PARENT_CASES, SIDE_MANIFEST, Manifest, read_manifest
+from .table.cells import SPREADSHEET_SUFFIXES, SUFFIXES
+from .table.layout import TableLayout
 
 CARD = "README.md"
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
@@ -24,7 +26,7 @@ def layouts() -> dict[str, Layout]:
 
 
 def open_dataset(name: str | Path) -> Dataset:
-    """Every case of a folder, `owner/name[@revision]` or a benchmark. `download` gets the videos."""
+    """Every case of a folder, a table, `owner/name[@revision]` or a benchmark. `download` gets the videos."""
     dataset, folder = examine_dataset(name)
     folder.raise_errors()
     return dataset
@@ -32,6 +34,8 @@ def open_dataset(name: str | Path) -> Dataset:
 
 def examine_dataset(name: str | Path) -> tuple[Dataset, DatasetFolder]:
     """The cases that can be read, and what is wrong with the others. No video is downloaded."""
+    if _is_table(Path(name)):
+        return _read_table(Path(name))
     on_hub = _hub_id(name)
     if on_hub is None:
         folder = DatasetFolder(Path(name))
@@ -57,6 +61,8 @@ def download(dataset: Dataset, paths: list[Path]) -> None:
 
 def metadata_files(dataset: Dataset) -> list[Path]:
     """All of a dataset but its videos and masks."""
+    if dataset.is_table:
+        return [dataset.path]
     patterns = [CARD, dataset.layout.manifest_name, PARENT_CASES, *dataset.layout.metadata_files]
     found = {path for pattern in patterns for path in dataset.root.glob(pattern) if path.is_file()}
     return sorted(path for path in found if not path.name.startswith("."))
@@ -71,6 +77,31 @@ def confusing_patterns(layout: Layout) -> list[str]:
     markers = [other.marker for other in tried_before if other.marker]
     patterns = [f"{marker}*" if marker.endswith("/") else marker for marker in markers]
     return [*patterns, PARENT_CASES, *layout.metadata_files]
+
+
+def _is_table(path: Path) -> bool:
+    """An absent one counts too, or a slip in its name would be looked for on the Hub."""
+    return path.suffix.lower() in (*SUFFIXES, *SPREADSHEET_SUFFIXES) and not path.is_dir()
+
+
+def _read_table(path: Path) -> tuple[Dataset, DatasetFolder]:
+    if not path.exists():
+        raise InputError(f"The table {path} doesn't exist.")
+    if path.name in (MANIFEST, SIDE_MANIFEST) or _is_part_of_a_benchmark(path):
+        raise InputError(f"{path} is a file of a dataset. Name the dataset's folder.")
+    folder = DatasetFolder(path.parent)
+    layout = TableLayout(path)
+    entries = folder.distinct(layout.read(folder))
+    return Dataset(folder.root, layout, entries, quirks=folder.quirks), folder
+
+
+def _is_part_of_a_benchmark(path: Path) -> bool:
+    return any(
+        path in root.glob(pattern)
+        for root in path.parents[:2]
+        if (layout := _layout_of(root))
+        for pattern in layout.metadata_files
+    )
 
 
 def _hub_id(name: str | Path) -> tuple[str, str | None, str | None] | None:
@@ -120,7 +151,7 @@ def _completed(entry: Entry, root: Path, manifest: Manifest) -> Entry:
 
 def _why_not(root: Path) -> str:
     if root.is_file():
-        return f"{root} is a file. Name the dataset's folder."
+        return f"{root} is a file, and no table. Name the dataset's folder, or a CSV or the like."
     if not root.is_dir():
         hint = f"{root}@main" if _HUB_ID.fullmatch(root.as_posix()) else "owner/name[@revision]"
         return f"The dataset folder {root} doesn't exist. For one on the Hub, write {hint}."
@@ -129,7 +160,8 @@ def _why_not(root: Path) -> str:
     markers = [layout.marker for layout in layouts().values() if layout.marker]
     return (
         f"{root} is not a dataset: it has no {_listed(markers, 'or')}. "
-        "Make one with: ivekit export WORK -o DATASET. A benchmark of your own needs its --plugin."
+        "Make one with: ivekit export WORK -o DATASET. A table is named by its file, "
+        "and a benchmark of your own needs its --plugin."
     )
 
 

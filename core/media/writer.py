@@ -1,6 +1,7 @@
 """Writing H.264 MP4 files that browsers play. No metadata or audio of the source comes along."""
 
 import os
+from collections.abc import Iterable
 from contextlib import ExitStack
 from fractions import Fraction
 from pathlib import Path
@@ -82,6 +83,20 @@ class VideoWriter:
         frame.time_base = 1 / self._rate
         self._container.mux(self._stream.encode(frame))
         self.frames += 1
+
+
+def write_lossless(path: Path, images: Iterable[np.ndarray], fps: Fraction | float) -> None:
+    """An MP4 that decodes to exactly these RGB arrays. It is for scoring, and browsers don't play it."""
+    with atomic_path(path) as draft, open_mp4(draft) as container:
+        stream = container.add_stream("libx264rgb", rate=Fraction(fps).limit_denominator(1001))
+        assert isinstance(stream, av.VideoStream)
+        stream.options = {"qp": "0", "preset": "ultrafast"}
+        stream.pix_fmt = "rgb24"
+        for position, image in enumerate(images):
+            if position == 0:
+                stream.height, stream.width = image.shape[:2]
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="rgb24")))
+        container.mux(stream.encode(None))
 
 
 def count_stored_frames(source: Path) -> int:

@@ -1,1 +1,1 @@
-"""Running an editor on every case: a registered one, or the user's command."""
+"""Running an editor on every case: one in Python, the user's command, or a baseline. Start at `run.py`."""

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import InputError, suggest
+from ...core.layouts.entries import CASE_TEXTS
 
-CASE_FIELDS = ("source_prompt", "target_prompt", "target_phrase", "target_span")
 PLACEHOLDERS = (
-    *("source", "output", "output_frames", "instruction", "instructions", *CASE_FIELDS),
-    *("case_id", "split", "category", "subcategory", "width", "height", "frames", "fps"),
+    *("source", "output", "output_frames", "instruction", "instructions", *CASE_TEXTS),
+    *("case_id", "split", "category", "subcategory", "width", "height", "frames", "fps", "seed"),
 )
 _PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}|(?<!\$)\{(\w+)\}")
 _EACH_INSTRUCTION = "{instructions}"

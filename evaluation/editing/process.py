@@ -5,15 +5,17 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event, Thread
+from typing import Any
 
 from ...core.execution.devices import query_gpus
 
 _POLL_SECONDS = 0.25
+_LOG_TAIL_BYTES = 2000
 _GUARD = "import os, sys; sys.stdin.read(); os.killpg(int(sys.argv[1]), 9)"
 """Its input ends when we do, even by `kill -9`, and then so does the editor that would keep the GPU."""
 
@@ -28,60 +30,63 @@ class ProcessOutcome:
 
 
 def supervise(
-    arguments: Sequence[str],
-    variables: Mapping[str, str],
-    log: Path,
-    timeout: float | None,
-    stop: Event,
-    *,
-    alone: bool,
+    arguments: Sequence[str], variables: Mapping[str, str], log: Path, timeout: float | None, *, alone: bool
 ) -> ProcessOutcome:
     """Run a program, and end its children with it. `alone` says that nothing else of ours uses the GPUs."""
     memory = _GpuMemory(alone)
     problem = None
     log.parent.mkdir(parents=True, exist_ok=True)
-    with log.open("wb") as output:
+    with log.open("wb") as output, ExitStack() as resources:
         started = time.monotonic()
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": subprocess.STDOUT}
         try:
-            process = subprocess.Popen(
-                arguments,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                env=os.environ | dict(variables),
-                start_new_session=True,
-            )
+            process = resources.enter_context(guarded(arguments, variables, **pipes))
         except (OSError, ValueError) as error:
-            return ProcessOutcome(f"the command can't be started: {error}", 0, None)
-    memory.watch(process.pid)
-    guard = subprocess.Popen(
-        [sys.executable, "-S", "-c", _GUARD, str(process.pid)], stdin=subprocess.PIPE, start_new_session=True
-    )
-    try:
-        while process.poll() is None and not problem:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(_POLL_SECONDS)
-            if stop.is_set():
-                problem = "the command was interrupted"
-            elif timeout and process.returncode is None and time.monotonic() - started > timeout:
-                problem = f"the command was stopped after {timeout:g} s"
+            return ProcessOutcome(f"it can't be started: {error}", 0, None)
+        memory.watch(process.pid)
+        try:
+            process.wait(timeout)
+        except subprocess.TimeoutExpired:
+            problem = f"it was stopped after {timeout:g} s"
         seconds = time.monotonic() - started
-    finally:
-        _end(process)
-        with guard:
-            guard.kill()
     if process.returncode and not problem:
-        problem = f"the command ended with code {process.returncode}"
+        problem = f"it ended with code {process.returncode}"
     return ProcessOutcome(problem, seconds, memory.finish())
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
+@contextmanager
+def guarded(
+    arguments: Sequence[str], variables: Mapping[str, str], **pipes: Any
+) -> Iterator["subprocess.Popen[Any]"]:
+    """A program that ends, with all that it started, when the block or this process does."""
+    with subprocess.Popen(arguments, env=variables, start_new_session=True, **pipes) as process:
+        watch = [sys.executable, "-S", "-c", _GUARD, str(process.pid)]
+        with subprocess.Popen(watch, stdin=subprocess.PIPE, start_new_session=True) as guard:
+            try:
+                yield process
+            finally:
+                end(process)
+                guard.kill()
+
+
+def end(process: "subprocess.Popen[Any]") -> None:
     with suppress(ProcessLookupError, PermissionError):
         if os.name == "posix":
             os.killpg(process.pid, signal.SIGKILL)
         else:
             process.kill()
     process.wait()
+
+
+def log_ending(log: Path) -> str:
+    """A log's last line in brackets, to follow a sentence, or nothing for an empty log."""
+    with log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - _LOG_TAIL_BYTES))
+        lines = file.read().decode(errors="replace").strip().splitlines()
+    if not lines:
+        return ""
+    printable = "".join(filter(str.isprintable, lines[-1]))
+    return f" ({printable[:200]})"
 
 
 class _GpuMemory:

@@ -10,7 +10,7 @@ from ..frames.alignment import Alignment
 from ..frames.decode import expected_frames, shape_of
 from ..results.rows import Shape
 
-_NEAR_LOSSLESS_CRF = 8
+NEAR_LOSSLESS_CRF = 8
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,15 @@ class Resizing:
             self._write(source, resized)
             source = resized
         with VideoReader(source) as reader:
-            return source, shape_of(reader, expected_frames(reader))
+            shape = shape_of(reader, expected_frames(reader))
+            return source, shape.model_copy(update={"fps": float(reader.info.fps)})
 
     def _write(self, source: Path, resized: Path) -> None:
         frames = count_frames(source)
         kept = self.alignment.frames(frames, self.max_frames or frames)
         with (
             VideoReader(source) as reader,
-            VideoWriter(resized, reader.info.fps, _NEAR_LOSSLESS_CRF) as writer,
+            VideoWriter(resized, reader.info.fps, NEAR_LOSSLESS_CRF) as writer,
         ):
             fit = self.alignment.fit(reader.info.size, self.size or reader.info.size)
             for frame in reader.select(kept):

@@ -1,5 +1,6 @@
 """What is wrong with a folder of edits, found before any model loads."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -57,14 +58,20 @@ def check_edits(
     return sorted(notices, key=lambda notice: (list(_HEADINGS).index(notice.kind), notice.name))
 
 
-def summarize_notices(notices: Sequence[Notice]) -> list[str]:
+def summarize_notices(notices: Sequence[Notice], better_pattern: str | None = None) -> list[str]:
     """A line for each kind of notice."""
     lines = []
     for kind, heading in _HEADINGS.items():
         if names := [notice.name for notice in notices if notice.kind == kind]:
             more = ", …" if len(names) > _MOST_NAMED else ""
             lines.append(f"{heading} ({len(names)}): {', '.join(names[:_MOST_NAMED])}{more}")
+    if better_pattern:
+        lines.append(pattern_advice(better_pattern))
     return lines
+
+
+def pattern_advice(pattern: str) -> str:
+    return f"More edits would be found with --pattern {shlex.quote(pattern)}"
 
 
 def _stray_notice(path: Path, meant: str | None) -> Notice:

@@ -1,6 +1,7 @@
 """Finding each case's edited video in a folder."""
 
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from ...core.io.files import visible_entries
 from ...core.layouts import Dataset, Entry
 from ...core.media import is_frame_folder, is_video_file, video_named
 from ...core.plugins import blaming
+from .patterns import edits_by_pattern, suggest_pattern
 
 _Words = tuple[str | int, ...]
 
@@ -20,21 +22,28 @@ class FoundEdits:
     """The videos in a folder of edits.
 
     `strays` are those named after no case, each with the case that it was probably meant for.
+    `better_pattern` is a `--pattern` that would find more.
     """
 
     by_case: dict[str, Path]
     strays: dict[Path, str | None]
+    better_pattern: str | None = None
 
 
-def find_edits(folder: Path, dataset: Dataset) -> FoundEdits:
+def find_edits(folder: Path, dataset: Dataset, pattern: str | None = None) -> FoundEdits:
     if not folder.is_dir():
         problem = "is a file" if folder.exists() else "doesn't exist"
         raise InputError(f"{folder} {problem}. Name the folder that holds the edited videos.")
+    if pattern is not None:
+        return _find_by_pattern(folder, dataset, pattern)
     case_ids = {entry.case.id for entry in dataset.entries}
     by_case: dict[str, Path] = {}
     others = []
     for path in _videos_and_folders(folder):
         name = _name(path)
+        if path.is_dir() and any(map(is_video_file, visible_entries(path))):
+            others += _videos_below(path)
+            continue
         if name in by_case:
             raise InputError(
                 f"{folder} holds both {by_case[name].name} and {path.name} for the case {name}. "
@@ -54,15 +63,34 @@ def find_edits(folder: Path, dataset: Dataset) -> FoundEdits:
     taken = set(by_case.values())
     others = [path for path in others if path not in taken]
     lacking = [entry for entry in dataset.entries if entry.case.id not in by_case]
-    strays = dict(zip(others, _meant_for([_name(path) for path in others], lacking), strict=True))
+    names = [path.parent.name if _is_below(path, folder, case_ids) else _name(path) for path in others]
+    strays = dict(zip(others, _meant_for(names, lacking), strict=True))
+    better = suggest_pattern(folder, dataset, strays, len(by_case))
     if not by_case:
-        raise InputError(f"No edit in {folder} is named after a case: {_advice(folder, strays, dataset)}")
-    return FoundEdits(by_case, strays)
+        advice = _advice(folder, strays, dataset)
+        advice += f" Or add --pattern {shlex.quote(better)}" if better else ""
+        raise InputError(f"No edit in {folder} is named after a case: {advice}")
+    return FoundEdits(by_case, strays, better)
 
 
 def videos_by_name(folder: Path) -> dict[str, Path]:
     """The videos and the folders of frames directly in a folder."""
     return {_name(path): path for path in _videos_below(folder)}
+
+
+def _find_by_pattern(folder: Path, dataset: Dataset, pattern: str) -> FoundEdits:
+    by_case = edits_by_pattern(folder, dataset, pattern)
+    videos = _videos_below(folder)
+    if not by_case:
+        holds = f"It holds {videos[0].name}." if videos else "No video lies directly in it."
+        raise InputError(f"--pattern {shlex.quote(pattern)} fits no video in {folder}. {holds}")
+    taken = set(by_case.values())
+    return FoundEdits(by_case, {path: None for path in videos if path not in taken})
+
+
+def _is_below(path: Path, folder: Path, case_ids: set[str]) -> bool:
+    """Whether a video lies in a folder that is named after a case."""
+    return path.parent != folder and path.parent.name in case_ids
 
 
 def _under_another_name(folder: Path, entry: Entry, dataset: Dataset) -> Path | None:

@@ -16,6 +16,8 @@ class ShippedMetric(Metric):
     reads_source = False
     english_only: ClassVar[str] = ""
     """What reads the case's words for it, if that knows only English."""
+    needs: ClassVar[str] = ""
+    """The fields without which it skips a case, as the end of a sentence."""
 
     def case_key(self, case: Case, has_models: bool) -> dict[str, Any] | None:
         return case.model_dump(include=_TEXTS) if has_models else None

@@ -46,6 +46,8 @@ def remarks(result: Result, protocol: Protocol) -> list[str]:
         )
     if coverage.failed:
         notes.append(f"Incomplete: scoring failed for {coverage.failed} of {coverage.cases} cases.")
+    if result.left_out:
+        notes.append(f"Partial: only {coverage.cases} cases, and {result.left_out} others were left out.")
     if absent := protocol.absent_metrics(result.strict.metrics):
         notes.append(f"Partial: no score for {', '.join(absent)}.")
     return notes

@@ -1,8 +1,8 @@
 """From rows to score tables. Pure functions, so any table can be rebuilt from `scores.jsonl`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from .protocols import PERCENT, TOTAL, PassRate, Protocol, Protocols, protocols_by_metric
@@ -26,7 +26,7 @@ class Coverage:
 
 @dataclass(frozen=True)
 class Scores:
-    """The figures of one table. `partial` says that a metric is absent.
+    """The figures of one table. `partial` says that a metric is absent, or some of the split's cases.
 
     `pass_rates` has each percentage of cases or instructions with no wrong answer. Those of a checklist
     also have a field each.
@@ -46,6 +46,7 @@ class Result:
     """One table: a split under a protocol, which is a benchmark's name or a dimension of further metrics.
 
     `strict` gives a missing or invalid edit the lowest score, and `reference` leaves it out.
+    `left_out` counts the split's cases that weren't chosen for the run.
     """
 
     split: str
@@ -53,12 +54,20 @@ class Result:
     coverage: Coverage
     strict: Scores
     reference: Scores
+    left_out: int = 0
 
 
-def aggregate(rows: Iterable[ScoreRow], protocols: Protocols, weights: Weights | None = None) -> list[Result]:
-    """A result for each split and protocol."""
-    tables = rows_by_table(rows, protocols)
-    return [summarize(table, protocols[name], weights or {}) for (_, name), table in tables.items()]
+def aggregate(
+    rows: Iterable[ScoreRow],
+    protocols: Protocols,
+    weights: Weights | None = None,
+    left_out: Mapping[str, int] | None = None,
+) -> list[Result]:
+    """A result for each split and protocol. `left_out` counts each split's cases that the run lacks."""
+    return [
+        summarize(table, protocols[name], weights or {}, (left_out or {}).get(split, 0))
+        for (split, name), table in rows_by_table(rows, protocols).items()
+    ]
 
 
 def rows_by_table(rows: Iterable[ScoreRow], protocols: Protocols) -> dict[TableKey, list[ScoreRow]]:
@@ -69,11 +78,13 @@ def rows_by_table(rows: Iterable[ScoreRow], protocols: Protocols) -> dict[TableK
     return tables
 
 
-def summarize(rows: Sequence[ScoreRow], protocol: Protocol, weights: Weights) -> Result:
+def summarize(rows: Sequence[ScoreRow], protocol: Protocol, weights: Weights, left_out: int = 0) -> Result:
     """The result of rows that are all of one split and protocol."""
     strict = _scores(rows, protocol, weights, strict=True)
     reference = _scores(rows, protocol, weights, strict=False)
-    return Result(rows[0].split, protocol.name, _coverage(rows), strict, reference)
+    if left_out:
+        strict, reference = replace(strict, partial=True), replace(reference, partial=True)
+    return Result(rows[0].split, protocol.name, _coverage(rows), strict, reference, left_out)
 
 
 def split_off_regions(results: Sequence[Result], protocols: Protocols) -> tuple[list[Result], list[Result]]:

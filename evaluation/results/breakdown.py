@@ -1,48 +1,18 @@
 """Results for each kind of edit."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
-from ...core.errors import InputError, suggest
-from ...core.records import Case, Instruction
-from ...core.vocabulary.taxonomy import CATEGORY_OF
+from ...core.records import Case
 from .aggregation import Result, aggregate
+from .labels import OF_AN_INSTRUCTION, find_label, values_of
 from .protocols import Protocols
 from .rows import ScoreRow
 from .weights import Weights
 
-_BACKGROUND = r"(?:\w+ )?(?:the )?(?:entire |whole )?(?:background|backdrop)\b"
-_OPERATIONS = {
-    "add_object": r"(?:add|insert|place|put)\b",
-    "remove_object": r"(?:remove|delete|erase)\b",
-    "replace_background": rf"(?=replace|swap|change){_BACKGROUND}",
-    "replace_object": r"(?:replace|swap)\b",
-    "restyle_background": rf"(?=restyle|stylize|render|convert|transform){_BACKGROUND}",
-    "restyle_object": r"(?:restyle|stylize|render)\b",
-}
-
-
-def labels_of(instruction: Instruction) -> set[str | None]:
-    """Its category and subcategory, and the category that the subcategory implies."""
-    return {instruction.category, instruction.subcategory, CATEGORY_OF.get(instruction.subcategory or "")}
-
-
-def operation_of(instruction: Instruction) -> str | None:
-    """What an instruction does. A published checklist doesn't say, so there its first words decide."""
-    if instruction.operation:
-        return instruction.operation
-    text = instruction.text.strip().casefold()
-    return next((operation for operation, start in _OPERATIONS.items() if re.match(start, text)), None)
-
-
-_LABELS: dict[str, Callable[[Instruction], str | None]] = {
-    "category": lambda instruction: instruction.category or CATEGORY_OF.get(instruction.subcategory or ""),
-    "subcategory": lambda instruction: instruction.subcategory,
-    "operation": operation_of,
-}
-GROUPINGS = (*_LABELS, "instructions")
+GROUPINGS = ("category", "subcategory", "operation", "instructions")
+"""Those that every run is broken down by."""
 UNLABELLED = "unlabelled"
 
 
@@ -52,26 +22,24 @@ def break_down(
     by: str,
     protocols: Protocols,
     weights: Weights | None = None,
+    left_out: Mapping[str, int] | None = None,
 ) -> dict[str, list[Result]]:
     """The results under each label. A question about one instruction goes by that instruction's label."""
-    if by not in GROUPINGS:
-        raise InputError(f"Results can't be grouped by '{by}'. {suggest(by, GROUPINGS)}")
+    by = find_label(by, cases, "Results can't be grouped by")
     cases_by_id = {case.id: case for case in cases}
     groups = defaultdict(list)
     for (case_id, group), group_rows in groupby(rows, lambda row: (row.case_id, row.group)):
         groups[_label(cases_by_id[case_id], group, by)] += group_rows
-    return {label: aggregate(groups[label], protocols, weights) for label in sorted(groups)}
+    return {label: aggregate(groups[label], protocols, weights, left_out) for label in sorted(groups)}
 
 
 def _label(case: Case, group: int | None, by: str) -> str:
-    instructions = case.instructions
-    if by == "instructions":
-        return str(len(instructions))
+    labels = values_of(case, by)
     # A checklist may end with one more group, which is about the whole case.
-    groups_follow_instructions = len(case.checklist) - len(instructions) in (0, 1)
-    if group is not None and group < len(instructions) and groups_follow_instructions:
-        instructions = [instructions[group]]
-    labels = set(map(_LABELS[by], instructions))
+    groups_follow_instructions = len(case.checklist) - len(case.instructions) in (0, 1)
+    is_about_one = group is not None and group < len(case.instructions) and groups_follow_instructions
+    if by in OF_AN_INSTRUCTION and group is not None and is_about_one:
+        labels = {OF_AN_INSTRUCTION[by](case.instructions[group])}
     if len(labels) > 1:
         return "several"
     return labels.pop() or UNLABELLED

@@ -69,10 +69,12 @@ class Scheduler:
             for metric in self.metrics
         }
 
-    def run(self, executor: Executor, chats: Sequence[Chat]) -> Iterator[Scorecard]:
-        """Yields each case that needed work, once it is done."""
+    def run(
+        self, executor: Executor, chats: Sequence[Chat], keep_workers: bool = False
+    ) -> Iterator[Scorecard]:
+        """Yields each case that needed work, once it is done. `keep_workers` is for when more will come."""
         unfinished = [card for card in self.cards if not self._recall(card)]
-        return track(self._finish(unfinished, executor, chats), len(unfinished), "Scoring")
+        return track(self._finish(unfinished, executor, chats, keep_workers), len(unfinished), "Scoring")
 
     def describe(self, metric: Metric) -> dict[str, Any]:
         """All that decides a metric's score besides the case and its videos."""
@@ -122,7 +124,7 @@ class Scheduler:
         return bool(card.open_metrics or not card.facts.edit or lacks_proxy)
 
     def _finish(
-        self, cards: list[Scorecard], executor: Executor, chats: Sequence[Chat]
+        self, cards: list[Scorecard], executor: Executor, chats: Sequence[Chat], keep_workers: bool
     ) -> Iterator[Scorecard]:
         hosted = [chat for chat in chats if chat.settings.provider != "local"]
         has_local_judge = len(hosted) < len(chats)
@@ -133,7 +135,7 @@ class Scheduler:
             if has_local_judge:
                 decoded = list(decoded)
                 is_last_turn = start + turn_size >= len(cards)
-                if is_last_turn:
+                if is_last_turn and not keep_workers:
                     executor.release()
             if chats:
                 pacing_chat = hosted[0] if hosted else chats[0]

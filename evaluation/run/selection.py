@@ -1,6 +1,5 @@
-"""Choosing the metrics and the cases of a run."""
+"""Choosing the metrics of a run, and checking that its sources are there."""
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -31,19 +30,6 @@ def choose_metrics(dataset: Dataset, profile: Profile, asked: str | Sequence[str
     if not chosen:
         raise InputError(f"--metrics names no metric. Choose from: {', '.join(offered)}.")
     return [name for name in offered if name in chosen]
-
-
-def first_cases(dataset: Dataset, limit: int | None) -> list[Entry]:
-    """The first `limit` cases of each split."""
-    if limit is not None and limit < 1:
-        raise InputError(f"The limit must be at least 1, not {limit}.")
-    seen: Counter[str] = Counter()
-    entries = []
-    for entry in dataset.entries:
-        seen[entry.case.split] += 1
-        if limit is None or seen[entry.case.split] <= limit:
-            entries.append(entry)
-    return entries
 
 
 def _offered(dataset: Dataset, profile: Profile, by_name: bool) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """How a run's numbers were made: the content of `summary.json`."""
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -9,62 +9,127 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from ...core.cache import Cache
+from ...core.cache import fingerprint
 from ...core.io.files import relative_path
-from ...core.layouts import Dataset, Entry, dataset_fingerprint
+from ...core.layouts import Dataset
+from ...core.layouts.dataset import cases_fingerprint, video_hashes
 from ...core.plugins import Plugin, is_shipped, plugin_record, registered
+from ...core.records import Case
 from ..benchmarks import Benchmark
 from ..frames.alignment import Alignment
 from ..judging.checklists import agreement
+from ..metrics.shipped_base import ShippedMetric
 from ..results.aggregation import aggregate, split_off_regions
 from ..results.breakdown import GROUPINGS, break_down
-from ..results.profiles import Profile
 from ..results.protocols import Protocols
-from ..results.rows import EditRow, ScoreRow
+from ..results.rows import EditRow
 from ..results.weights import Weights
-from .hardware import describe_hardware
+from ..runfolder import RunInputs, RunRows
 from .languages import language_caveats
 from .scheduler import Scheduler
+from .scoring import Scoring
 
 _LIBRARIES = ("ivekit", "torch", "transformers", "av", "numpy")
 
 
 @dataclass(frozen=True)
 class EditorInfo:
-    """Whose edits a run scores. `baseline` is set for one of ours, and `plugin` for a plug-in."""
+    """Whose edits a run scores. `baseline` is set for one of ours, and `plugin` for a plug-in.
+
+    `made_by` is a hash of the editor and the settings with which `edit` made them, if it did.
+    """
 
     name: str
     folder: Path | None = None
     baseline: str | None = None
     plugin: dict[str, Any] | None = None
+    made_by: str | None = None
 
 
 def provenance(
-    scheduler: Scheduler,
-    dataset: Dataset,
-    editor: EditorInfo,
-    run: Path,
-    profile: Profile,
-    weights: Weights,
-    cache: Cache,
+    scoring: Scoring, inputs: RunInputs, scheduler: Scheduler, editor: EditorInfo, run: Path
 ) -> dict[str, Any]:
-    """The part that is known before any scoring. `dataset` holds every case of the chosen splits."""
-    return {
-        "created": f"{datetime.now(UTC):%FT%TZ}",
+    """The part that is known before any scoring."""
+    settings = scoring.settings
+    subset = describe_subset(inputs, str(settings.subset))
+    departures = _departures(scheduler, settings.weights)
+    cases = [entry.case for entry in scoring.entries]
+    summary = {
+        "created": now(),
         "editor": editor.name,
         "edited": relative_path(editor.folder, run) if editor.folder else None,
         "baseline": editor.baseline,
-        "dataset": _dataset(dataset, [card.entry for card in scheduler.cards], run, cache),
-        "profile": profile.name,
-        "weights": dict(weights),
+        "made_by": editor.made_by,
+        "dataset": _dataset(scoring.dataset, run) | describe_cases(cases, inputs),
+        "profile": settings.profile.name,
+        "weights": dict(settings.weights),
         "alignment": asdict(scheduler.alignment),
         "repeats": scheduler.panel.identity["repeats"] if scheduler.panel else None,
+        "checklist": scheduler.panel.identity if scheduler.panel else None,
         "models": _models(scheduler),
         "metrics": {metric.name: scheduler.describe(metric) for metric in scheduler.metrics},
-        "departures": _departures(scheduler, len(dataset.entries), weights),
-        **({"caveats": caveats} if (caveats := run_caveats(scheduler)) else {}),
+        "departures": [subset["departure"], *departures] if subset else departures,
+        "hints": field_hints(scoring),
+        "plugins": describe_plugins(scheduler, scoring.benchmarks, editor),
         "versions": {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
     }
+    optional = {"subset": subset, "caveats": run_caveats(scheduler)}
+    return summary | {name: value for name, value in optional.items() if value}
+
+
+def now() -> str:
+    return f"{datetime.now(UTC):%FT%TZ}"
+
+
+def describe_inputs(scoring: Scoring) -> RunInputs:
+    dataset = scoring.dataset
+    ids = [entry.case.id for entry in scoring.entries]
+    edits = scoring.edits.by_case
+    return RunInputs(
+        fingerprint=fingerprint([entry.case for entry in dataset.entries]),
+        cases={entry.case.id: entry.case.split for entry in dataset.entries},
+        splits=dataset.only(scoring.settings.subset.split).splits,
+        sources=dict(zip(ids, video_hashes(scoring.entries, scoring.cache), strict=True)),
+        edit_sizes={case_id: path.stat().st_size for case_id, path in edits.items() if path.is_file()},
+    )
+
+
+def describe_subset(inputs: RunInputs, chosen_by: str) -> dict[str, Any] | None:
+    """None for a run of all the cases of the splits that it was asked for."""
+    available = sum(split in inputs.splits for split in inputs.cases.values())
+    if len(inputs.sources) >= available:
+        return None
+    return {
+        "chosen_by": chosen_by,
+        "left_out": inputs.left_out,
+        "departure": f"Only {len(inputs.sources)} of the {available} cases were scored.",
+    }
+
+
+def describe_cases(cases: Sequence[Case], inputs: RunInputs) -> dict[str, Any]:
+    def fingerprint_of(chosen: Sequence[Case]) -> str:
+        return cases_fingerprint(chosen, [inputs.sources[case.id] for case in chosen])
+
+    splits = dict.fromkeys(case.split for case in cases)
+    return {
+        "cases": len(cases),
+        "fingerprint": fingerprint_of(cases),
+        "splits": {
+            split: fingerprint_of([case for case in cases if case.split == split]) for split in splits
+        },
+    }
+
+
+def field_hints(scoring: Scoring) -> list[str]:
+    """For a table: the columns that would turn on the metrics which apply to none of its cases."""
+    if not (scoring.dataset.is_table and scoring.cards):
+        return []
+    applied = {row.metric for row in scoring.rows if row.status != "not_applicable"}
+    return [
+        f"{metric.name} is not applicable. To turn it on, give the cases {metric.needs}."
+        for metric in scoring.cards[0].metrics
+        if isinstance(metric, ShippedMetric) and metric.needs and metric.name not in applied
+    ]
 
 
 def run_caveats(scheduler: Scheduler) -> list[str]:
@@ -87,20 +152,20 @@ def describe_plugins(
 
 
 def summarize_scores(
-    scheduler: Scheduler, rows: Sequence[ScoreRow], protocols: Protocols, weights: Weights
+    rows: RunRows, protocols: Protocols, weights: Weights, left_out: Mapping[str, int]
 ) -> dict[str, Any]:
     """The part that follows from the scoring."""
-    cases = [card.entry.case for card in scheduler.cards]
-    results, regions = split_off_regions(aggregate(rows, protocols, weights), protocols)
-    agreed = agreement(row for card in scheduler.cards for row in card.answer_rows)
-    breakdowns = {by: break_down(rows, cases, by, protocols, weights) for by in GROUPINGS}
+    results, regions = split_off_regions(aggregate(rows.scores, protocols, weights, left_out), protocols)
+    agreed = agreement(rows.answers)
+    breakdowns = {
+        by: break_down(rows.scores, rows.cases, by, protocols, weights, left_out) for by in GROUPINGS
+    }
     return {
-        "hardware": describe_hardware(scheduler.gpus),
         "protocols": [*map(asdict, protocols.values())],
         "results": [*map(asdict, results)],
         "regions": [*map(asdict, regions)],
         "agreement": asdict(agreed) if agreed else None,
-        "edits": compare_shapes([card.facts for card in scheduler.cards]),
+        "edits": compare_shapes(rows.edits),
         "breakdowns": {
             by: {label: [*map(asdict, results)] for label, results in groups.items()}
             for by, groups in breakdowns.items()
@@ -128,8 +193,13 @@ def _checklist_judges(scheduler: Scheduler) -> list[dict[str, Any]]:
 
 
 def _models(scheduler: Scheduler) -> dict[str, Any]:
-    models = dict(scheduler.models)
-    for judge in _checklist_judges(scheduler):
+    return named_models(scheduler.models, _checklist_judges(scheduler))
+
+
+def named_models(known: Mapping[str, Any], judges: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """The known models, and each further judge under a numbered name."""
+    models = dict(known)
+    for judge in judges:
         if judge not in models.values():
             count = sum(name.startswith("judge") for name in models)
             name = f"judge_{count + 1}" if count else "judge"
@@ -137,30 +207,21 @@ def _models(scheduler: Scheduler) -> dict[str, Any]:
     return models
 
 
-def _dataset(dataset: Dataset, entries: Sequence[Entry], run: Path, cache: Cache) -> dict[str, Any]:
+def _dataset(dataset: Dataset, run: Path) -> dict[str, Any]:
     origin = dataset.origin
-    splits = dict.fromkeys(entry.case.split for entry in entries)
     return {
         "name": dataset.name,
-        "path": None if origin else relative_path(dataset.root, run),
+        "path": None if origin else relative_path(dataset.path, run),
         "repo": origin.repo if origin else None,
         "commit": origin.commit if origin else None,
         "benchmark": dataset.benchmark,
         "version": dataset.manifest.version,
         "layout": dataset.layout.name,
-        "cases": len(entries),
-        "fingerprint": dataset_fingerprint(entries, cache),
-        "splits": {
-            split: dataset_fingerprint([entry for entry in entries if entry.case.split == split], cache)
-            for split in splits
-        },
     }
 
 
-def _departures(scheduler: Scheduler, available: int, weights: Weights) -> list[str]:
+def _departures(scheduler: Scheduler, weights: Weights) -> list[str]:
     departures = []
-    if len(scheduler.cards) < available:
-        departures.append(f"Only {len(scheduler.cards)} of the {available} cases were scored.")
     if scheduler.alignment.size != Alignment.size:
         departures.append("Sources are stretched to the edit's size, not cropped.")
     if scheduler.alignment.time != Alignment.time:

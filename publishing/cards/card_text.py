@@ -18,7 +18,8 @@ _RELEASE = re.compile(r"<!-- ivekit:release -->.*?<!-- /ivekit:release -->", re.
 
 
 def read_card(dataset: Dataset) -> str | None:
-    return read_text(dataset.root / CARD) if (dataset.root / CARD).is_file() else None
+    has_card = (dataset.root / CARD).is_file() and not dataset.is_table
+    return read_text(dataset.root / CARD) if has_card else None
 
 
 def card_header(card: str) -> dict[str, Any]:

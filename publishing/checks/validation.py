@@ -83,7 +83,9 @@ class _Checks:
 
     def cases(self) -> Iterator[Problem]:
         prompts = (self._dataset.manifest.recipe or {}).get("prompts")
-        has_own_labels = isinstance(prompts, dict) and prompts.get("subcategories")
+        has_own_labels = self._dataset.is_table or (
+            isinstance(prompts, dict) and prompts.get("subcategories")
+        )
         first: dict[str, Entry] = {}
         for entry in self._dataset.entries:
             yield from case_problems(entry, self._dataset.layout)

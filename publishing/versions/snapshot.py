@@ -57,7 +57,8 @@ def take_snapshot(dataset: Dataset, cache: Cache) -> Snapshot:
 
 def imported_snapshot(dataset: Dataset) -> Snapshot | None:
     """The snapshot of the dataset that this one was made from."""
-    if not (path := dataset.root / PARENT_CASES).is_file():
+    path = dataset.root / PARENT_CASES
+    if dataset.is_table or not path.is_file():
         return None
     data = read_json(path)
     check_format_version(data, path, FORMAT_VERSION)

@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 import threading
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -39,7 +40,7 @@ def _reply(asked):
 
 
 def _edits(folder):
-    for name in ("short_0001", "short_0002", "0"):
+    for name in ("short_0001", "short_0002", "0", "park"):
         encode(Path(folder, f"{name}.mp4"), scene(len(folder), 12, (96, 64)))
 
 
@@ -54,10 +55,10 @@ def _work(name):
     api.build("footage/", name)
 
 
-def _instructions(name):
+def _table(page, name):
     for seed, video in enumerate(["park.mp4", "street.mp4"], 4):
         encode(Path(video), scene(seed))
-    page = (ROOT / "docs/building/own-instructions.md").read_text()
+    page = (ROOT / "docs" / page).read_text()
     Path(name).write_text(re.search(r"```csv\n(.*?)```", page, re.S)[1])
 
 
@@ -71,7 +72,10 @@ _SUPPLIES = {
     "ivebenchdb_name_mapping.csv": lambda name: Path(name).write_text(
         "order_name,source_name,url\nshort_0001,market,\n"
     ),
-    "edits.csv": _instructions,
+    "edits.csv": partial(_table, "building/own-instructions.md"),
+    "cases.csv": partial(_table, "scoring/tables.md"),
+    "park-snow.mp4": lambda name: encode(Path(name), scene(7)),
+    "tint.py:Tint": lambda _: shutil.copy(ROOT / "examples/editors/tint.py", "."),
     "mine.yaml": lambda name: Path(name).write_text(
         re.search(r"```yaml\n(.*?)```", (ROOT / "docs/recipes.md").read_text(), re.S)[1]
     ),
@@ -124,7 +128,7 @@ def reader(hub, tmp_path, monkeypatch):
     def judging(dataset, *_, judge=None, **__):
         judges = judge or ["gemini/gemini-3.6-flash"]
         metrics = {"ivebench": "temporal_flickering", "coinve": "coinve"}.get(
-            dataset, "temporal_flickering,coinve"
+            dataset, "temporal_flickering" if Path(dataset).suffix else "temporal_flickering,coinve"
         )
         return {
             "judge": judges,

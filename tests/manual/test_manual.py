@@ -1,12 +1,18 @@
 """The manual's commands run, its flags exist and its links lead somewhere."""
 
+import os
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
+from ivekit import api
 from support.command import ivekit
+from support.datasets import table_dataset
 from support.surface import surface
 
 ROOT = Path(__file__).parents[2]
@@ -42,7 +48,7 @@ def test_the_commands_run(page, reader):
 @each(page for page in PAGES if blocks(page, "python") and page.name != "extending.md")
 def test_the_python_runs(page, reader):
     for code in blocks(page, "python"):
-        for name in re.findall(r'"(footage/|edits.csv|work/dataset|run-.|study)"', code):
+        for name in re.findall(r'"(footage/|edits.csv|cases.csv|work/dataset|run-.|study)"', code):
             reader(name)
         exec(code, names := {})
         assert len(names) > 2
@@ -52,6 +58,26 @@ def test_the_manuals_plug_ins_are_the_examples_that_tests_run():
     examples = [path.read_text() for path in (ROOT / "examples/plugins").glob("*.py")]
     shown = blocks(ROOT / "docs/extending.md", "python")
     assert shown and all(any(block.strip() in example for example in examples) for block in shown)
+
+
+def test_the_manuals_first_editor_is_the_example_in_ten_lines():
+    [shown] = blocks(ROOT / "docs/scoring/editing.md", "python")
+    assert shown in (ROOT / "examples/editors/tint.py").read_text()
+    assert len(list(filter(None, shown.splitlines()))) <= 10
+
+
+@pytest.mark.slow
+def test_the_slurm_script_runs_in_a_loop(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    table_dataset(tmp_path, "abcde")
+    shutil.copy(ROOT / "examples/editors/tint.py", tmp_path)
+    script, merging = blocks(ROOT / "docs/scoring/shards.md", "bash")
+    Path("array.sh").write_text(script)
+    loop = "for task in 0 1 2 3; do SLURM_ARRAY_TASK_ID=$task bash array.sh; done"
+    subprocess.run(["bash", "-ec", f"{loop}; {merging}"], check=True)
+    [result] = api.score("run").results
+    assert (result.coverage, result.left_out) == (api.Coverage(5, 0, 0, 0), 0)
 
 
 @each(PAGES)

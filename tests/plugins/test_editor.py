@@ -45,7 +45,7 @@ def test_it_is_built_once_and_repeats_nothing_until_it_changes(dataset, tmp_path
     ("mistake", "cause"),
     [
         ("1 / 0", "ZeroDivisionError"),
-        ("None", "wrote nothing"),
+        ("None", "wrote no video"),
         ("job.output.write_text('x')", "can't be read"),
     ],
 )

@@ -1,5 +1,6 @@
 """Small datasets in the three layouts, written without ivekit's own exporter, and a judge for them."""
 
+import csv
 import json
 
 import pyarrow as pa
@@ -104,3 +105,16 @@ def judge_reply(asked, reasoning="It looks so."):
     answer = 8 if "0 to 10" in asked.text else "A" if '"A and B"' in asked.text else "Yes"
     keys = [line.partition(":")[0] for line in asked.text.splitlines() if '{"question"' in line]
     return json.dumps({key: {"reasoning": reasoning, "answer": answer} for key in keys})
+
+
+def table_dataset(root, names=("cat", "dog", "owl"), **columns):
+    """`cases.csv`, with a video and an instruction for each name, and the cells of further columns."""
+    lines = [["video", "instruction", *columns]]
+    for index, name in enumerate(names):
+        encode(root / "videos" / f"{name}.mp4", clip(index))
+        lines.append(
+            [f"videos/{name}.mp4", f"Tint the {name}", *(cells[index] for cells in columns.values())]
+        )
+    with (root / "cases.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(lines)
+    return root / "cases.csv"

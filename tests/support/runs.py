@@ -10,7 +10,7 @@ from ivekit.evaluation.results.aggregation import aggregate
 from ivekit.evaluation.results.breakdown import break_down
 from ivekit.evaluation.results.rows import AnswerRow, EditRow, Shape
 from ivekit.evaluation.run.summary import compare_shapes
-from ivekit.evaluation.runfolder import RunFolder
+from ivekit.evaluation.runfolder import RunFolder, RunRows
 
 from support.datasets import SIZE, clip
 from support.protocols import PROTOCOLS
@@ -122,7 +122,7 @@ def write_run(
         "versions": {},
         "hardware": {"system": "Linux", "machine": "x86_64", "cores": 2},
     }
-    RunFolder(root).save(cases, rows, answers, edits, about | summary)
+    RunFolder(root).save(RunRows(cases, rows, answers, edits), None, about | summary)
     for seed, side in enumerate(("source", "edit") if media else ()):
         first, *others = (root / "media" / f"{row.case_id}.{side}.mp4" for row in edits if row.edit)
         encode(first, clip(seed, SHAPE.frames))

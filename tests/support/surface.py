@@ -14,8 +14,12 @@ from typer.main import get_command
 # Of the classes that plug-ins extend or are handed, only these members are promised.
 PLUGIN_MEMBERS = {
     "Benchmark": "version title repo revision metadata_files metrics recognizes read edit_names exemption",
+    "Cases": "rows to_dataset",
+    "LoadedCase": "case id instruction video masks",
     "DatasetFolder": "root",
-    "EditJob": "source output instruction case",
+    "EditJob": "source output instruction case output_frames instructions "
+    "seed case_id split category subcategory "
+    "source_prompt target_prompt target_phrase target_span width height frames fps",
     "Editor": "version __call__",
     "Entry": "case video",
     "Filter": "version measure objection",
@@ -38,7 +42,10 @@ def _of_name(name, value):
     if name in PLUGIN_MEMBERS:
         yield from _of_members(name, value)
         return
-    if not inspect.isclass(value) or dataclasses.is_dataclass(value):
+    if name == "Evaluator":
+        yield from _of_name(f"{name}.score", value.score)
+        yield f"api.{name}.close"
+    if not inspect.isclass(value) or dataclasses.is_dataclass(value) or name == "Evaluator":
         for position, parameter in enumerate(inspect.signature(value).parameters.values()):
             place = "" if parameter.kind is parameter.KEYWORD_ONLY else f" at {position}"
             yield f"api.{name}({parameter.name}){place}"

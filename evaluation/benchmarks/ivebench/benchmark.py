@@ -81,8 +81,8 @@ class IVEBench(Benchmark):
         return replace(super().protocol(), title="IVEBench metrics", favours_short_edits=True)
 
     def applies_to(self, dataset: Dataset) -> bool:
-        """The datasets that ivekit builds have all that these metrics read."""
-        return dataset.layout.is_own or super().applies_to(dataset)
+        """They also score the datasets that ivekit builds, and tables."""
+        return dataset.layout.is_own or dataset.is_table or super().applies_to(dataset)
 
     def exemption(self, metric: str, case: Case) -> str | None:
         return exemption(metric, case.instructions)

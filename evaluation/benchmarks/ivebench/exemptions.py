@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ....core.records import Instruction
-from ...results.breakdown import labels_of
+from ...results.labels import labels_of
 
 _MOVING = {"subject_motion_editing", "camera_motion_editing", "event effect"}
 

@@ -11,7 +11,7 @@ from ....core.models.chat.requests import Image
 from ....core.records import Case, Instruction
 from ....core.vocabulary.things import THINGS, spellings, thing_named
 from ...frames.probes import Pair, Sampling
-from ...results.breakdown import labels_of
+from ...results.labels import labels_of
 from ..base import Score
 from .sampled import SampledMetric
 
@@ -44,6 +44,7 @@ def asked_quantity(instruction: Instruction) -> tuple[str, int] | None:
 
 class QuantityAccuracy(SampledMetric):
     name = "quantity_accuracy"
+    needs = "the `category` quantity_modification, where they ask for a number of things"
     dimension = "compliance"
     method = "DETR's count, or the judge's for things that DETR doesn't know, in place of Grounding DINO's"
     uses = ("detector", "judge")

@@ -93,6 +93,7 @@ class InstructionSatisfaction(_Rated):
 
 class ContentFidelity(_Rated):
     name = "content_fidelity"
+    needs = "a `source_prompt`"
     dimension = "fidelity"
     method = InstructionSatisfaction.method
 

@@ -37,6 +37,7 @@ class TechnicalQuality(_Embedded):
 
 class OverallSemanticConsistency(_Embedded):
     name = "overall_semantic_consistency"
+    needs = "a `target_prompt`"
     dimension = "compliance"
     english_only = "SigLIP's text encoder"
     method = "SigLIP against the target prompt's first 64 tokens, in place of VideoCLIP-XL"

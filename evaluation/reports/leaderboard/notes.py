@@ -18,6 +18,9 @@ def caveats(runs: Sequence[ComparedRun], forced: Sequence[Mismatch]) -> list[str
     """What holds for every table and chart."""
     profiles = dict.fromkeys(run.summary["profile"] for run in runs)
     warnings = [f"Forced comparison: {mismatch}." for mismatch in forced]
+    warnings += [
+        f"{run.name} is partial: it has only some of the cases." for run in runs if run.folder.left_out()
+    ]
     warnings += dict.fromkeys(caveat for run in runs for caveat in run.summary.get("caveats", []))
     return warnings + [PROFILES[name].caveat for name in profiles if name in PROFILES]
 

@@ -37,7 +37,7 @@ class ComparedRun:
 
     @cached_property
     def matrices(self) -> dict[TableKey, ScoreMatrix]:
-        return matrices_of(self.rows, self.protocols, self.folder.weights())
+        return matrices_of(self.rows, self.protocols, self.folder.weights(), self.folder.left_out())
 
     @cached_property
     def cases(self) -> dict[str, Case]:

@@ -27,11 +27,13 @@ def write_report(run: RunFolder) -> None:
     rows = run.scores()
     protocols = run.protocols()
     order = list(protocols)
-    matrices = list(matrices_of(rows, protocols, run.weights()).values())
+    matrices = list(matrices_of(rows, protocols, run.weights(), run.left_out()).values())
     matrices.sort(key=lambda matrix: order.index(matrix.protocol.name))
     profile = PROFILES.get(summary["profile"])
     caveats = [profile.caveat] if profile else []
     caveats += summary.get("caveats", [])
+    if subset := summary.get("subset"):
+        caveats.insert(0, subset["departure"])
     figures = [name for matrix in matrices for name in _in_reading_order(matrix.figures, matrix.protocol)]
     headlines = [next(iter(matrix.figures)) for matrix in matrices if matrix.figures]
     failed = [matrix for matrix in matrices if matrix.result.coverage.failed]

@@ -1,7 +1,7 @@
 """One split and protocol of a run as arrays, a row for each case, so that cases can be resampled."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -57,19 +57,23 @@ class ScoreMatrix:
 
 
 def matrices_of(
-    rows: Iterable[ScoreRow], protocols: Protocols, weights: Weights
+    rows: Iterable[ScoreRow],
+    protocols: Protocols,
+    weights: Weights,
+    left_out: Mapping[str, int] | None = None,
 ) -> dict[TableKey, ScoreMatrix]:
     tables = rows_by_table(rows, protocols)
     return {
-        (split, name): _matrix(table, protocols[name], weights) for (split, name), table in tables.items()
+        (split, name): _matrix(table, protocols[name], weights, (left_out or {}).get(split, 0))
+        for (split, name), table in tables.items()
     }
 
 
-def _matrix(rows: Sequence[ScoreRow], protocol: Protocol, weights: Weights) -> ScoreMatrix:
+def _matrix(rows: Sequence[ScoreRow], protocol: Protocol, weights: Weights, left_out: int) -> ScoreMatrix:
     rows_by_case: dict[str, list[ScoreRow]] = defaultdict(list)
     for row in rows:
         rows_by_case[row.case_id].append(row)
-    result = summarize(rows, protocol, weights)
+    result = summarize(rows, protocol, weights, left_out)
     columns = [*result.strict.pass_rates, *result.strict.metrics]
     cases, means, counts = {}, [], []
     for case_id, case_rows in rows_by_case.items():

@@ -2,7 +2,8 @@ import pytest
 from ivekit import api
 from ivekit.core.records import Case, Instruction
 from ivekit.evaluation.results.aggregation import aggregate
-from ivekit.evaluation.results.breakdown import break_down, operation_of
+from ivekit.evaluation.results.breakdown import break_down
+from ivekit.evaluation.results.labels import operation_of
 from ivekit.evaluation.results.rows import ScoreRow
 from ivekit.evaluation.results.weights import checked_weights
 from support.protocols import PROTOCOLS

@@ -87,6 +87,7 @@ class _VideoClipMetric(OfficialMetric):
 
 class OfficialOverallSemanticConsistency(_VideoClipMetric):
     name = "overall_semantic_consistency"
+    needs = "a `target_prompt`"
     dimension = "compliance"
     english_only = "VideoCLIP-XL's text encoder"
 
@@ -121,6 +122,7 @@ class OfficialSemanticFidelity(_VideoClipMetric):
 
 class OfficialQuantityAccuracy(OfficialMetric):
     name = "quantity_accuracy"
+    needs = "the `category` quantity_modification, where they ask for a number of things"
     dimension = "compliance"
     english_only = "the published rule that feeds Grounding DINO"
 

@@ -88,9 +88,10 @@ def test_failures_leave_no_video_and_a_rerun_retries_only_them(tmp_path, command
     ended = ivekit(*arguments)
     assert ended.code == 1 and "short_0002: the command ended with code 1 (CUDA out of memory)" in ended.out
     assert (
-        "short_0003: the command wrote no video" in ended.out and "short_0004: what the command" in ended.out
+        "short_0003: the command wrote no video" in ended.out
+        and "short_0004: the command wrote a video that" in ended.out
     )
-    assert sorted(path.name for path in Path("out").iterdir() if path.name != ".lock") == [
+    assert sorted(path.name for path in Path("out").iterdir() if path.name != ".ivekit") == [
         "ivekit-edits.json",
         "logs",
         "short_0001.mp4",

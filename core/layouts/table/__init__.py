@@ -1,0 +1,1 @@
+"""A table of videos and instructions as a dataset."""

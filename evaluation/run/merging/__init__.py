@@ -1,0 +1,1 @@
+"""`merge`: several runs of one editor as one."""

@@ -1,0 +1,187 @@
+"""Scoring some cases' edits: the metrics and judges, the check of the edits, and a scorecard for each."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from ...core.cache import Cache
+from ...core.config.recipe import Recipe
+from ...core.errors import InputError
+from ...core.execution.executor import Executor
+from ...core.io.progress import announce
+from ...core.layouts import Dataset, download
+from ...core.models.chat.ledger import Ledger
+from ..benchmarks import Benchmark, benchmarks_for, protocols_for
+from ..frames.alignment import Alignment
+from ..inputs.checks import Notice, check_edits, summarize_notices
+from ..inputs.edits import FoundEdits
+from ..inputs.edits_folder import Cost
+from ..inputs.subsets import Subset
+from ..judging.checklists import JudgePanel
+from ..judging.connections import Connections, JudgeChoice
+from ..metrics import Metric, MetricOptions, Tools, metrics_of
+from ..metrics.guard import create_metric
+from ..results.profiles import OFFICIAL, PORTABLE, Profile
+from ..results.rows import ScoreRow
+from ..results.weights import Weights
+from .prompt_dir import worded_metrics
+from .scheduler import Scheduler
+from .scorecard import Scorecard, blank_card
+from .selection import choose_metrics, require_sources, source_files
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    profile: Profile = PORTABLE
+    metrics: str | Sequence[str] | None = None
+    subset: Subset = field(default_factory=Subset)
+    judges: JudgeChoice = field(default_factory=JudgeChoice)
+    repeats: int = 1
+    options: MetricOptions = field(default_factory=MetricOptions)
+    alignment: Alignment = field(default_factory=Alignment)
+    weights: Weights = field(default_factory=dict)
+    media: bool = True
+    workers: int | None = None
+    executor: str = "local"
+
+
+class Scoring:
+    """The chosen cases of a dataset, on their way to scores. It writes nothing but the cache.
+
+    Construction checks the input. A dry run is one whose ledger says so.
+    """
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        edits: FoundEdits,
+        settings: RunSettings,
+        ledger: Ledger,
+        costs: Mapping[str, Cost] | None = None,
+        is_baseline: bool = False,
+    ) -> None:
+        self.cards: list[Scorecard] = []
+        self.notices: list[Notice] = []
+        self.dataset = dataset
+        self.edits = edits
+        self.settings = settings
+        self.ledger = ledger
+        self.cache = Cache()
+        self.entries = settings.subset.choose(dataset)
+        self._costs = costs or {}
+        self._is_baseline = is_baseline
+        # These follow from whole splits, so that every shard has the same.
+        splits = dataset.only(settings.subset.split)
+        self.benchmarks = benchmarks_for(splits)
+        self._metric_names = choose_metrics(splits, settings.profile, settings.metrics)
+        self.protocols = {
+            name: protocol
+            for name, protocol in protocols_for(self.benchmarks).items()
+            if protocol.metrics.keys() & set(self._metric_names)
+        }
+        rating_benchmark = next((benchmark for benchmark in self.benchmarks if benchmark.metrics), None)
+        self._checklist_benchmark = next(
+            (benchmark for benchmark in self.benchmarks if benchmark.checklist_metrics), None
+        )
+        self._rating_recipes = self._judge_recipes(
+            rating_benchmark, settings.options.checkpoints.locate_chat_model
+        )
+        self._checklist_recipes = self._judge_recipes(self._checklist_benchmark)
+        self._worded_metrics = worded_metrics(
+            settings.options.prompt_dir, self.benchmarks, self._metric_names
+        )
+
+    @property
+    def rows(self) -> list[ScoreRow]:
+        return [row for card in self.cards for row in card.rows]
+
+    def prepare(self, connections: Connections, executor: Executor) -> Scheduler:
+        """Fetch the sources, check the edits and find every model. The scheduler then does the work."""
+        metrics = self._metrics(connections)
+        self._fetch_sources(with_masks=any(metric.reads_masks for metric in metrics))
+        self._check_edits(executor)
+        return self._plan(metrics, connections)
+
+    def _fetch_sources(self, with_masks: bool) -> None:
+        # A case with no edit is fetched too, as the dataset's fingerprint covers its video.
+        download(self.dataset, source_files(self.entries, with_masks))
+        edited = [entry for entry in self.entries if entry.case.id in self.edits.by_case]
+        require_sources(edited, with_masks)
+
+    def _check_edits(self, executor: Executor) -> None:
+        self.notices = check_edits(self.entries, self.edits, self.settings.alignment, executor, self.cache)
+        if self._is_baseline:  # Its copies are no mistake.
+            self.notices = [notice for notice in self.notices if notice.kind != "copy"]
+        for line in summarize_notices(self.notices, self.edits.better_pattern):
+            announce(line)
+
+    def _judge_recipes(
+        self, benchmark: Benchmark | None, locate: Callable[[str], str] | None = None
+    ) -> list[Recipe]:
+        """Unless the user names other judges, the official profile has the benchmark's own."""
+        if benchmark is None:
+            return []
+        published = benchmark.recipe if self.settings.profile is OFFICIAL else None
+        return self.settings.judges.recipes(published or "default", locate)
+
+    def _metrics(self, connections: Connections) -> list[Metric]:
+        classes = metrics_of(self.settings.profile)
+        # In either profile, a rating in the user's wording is asked as the published ones are.
+        reworded = {
+            name: metric for name, metric in metrics_of(OFFICIAL).items() if name in self._worded_metrics
+        }
+        options = self.settings.options if reworded else replace(self.settings.options, prompt_dir=None)
+        tools = Tools(self.cache, options, lambda: connections.judge(self._rating_recipe()))
+        chosen = [reworded.get(name, classes[name]) for name in self._metric_names if name in classes]
+        return [
+            create_metric(metric, tools)
+            for metric in chosen
+            if not self.ledger.dry_run or "judge" in metric.uses
+        ]
+
+    def _rating_recipe(self) -> Recipe:
+        recipes = self._rating_recipes or self._checklist_recipes or self.settings.judges.recipes("default")
+        return recipes[0]
+
+    def _plan(self, metrics: list[Metric], connections: Connections) -> Scheduler:
+        dry_run = self.ledger.dry_run
+        self.cards = self._blank_cards(metrics)
+        if not dry_run and not any(card.rows for card in self.cards):
+            raise InputError(
+                f"The chosen cases have no question on {', '.join(self._metric_names)}. Change --metrics."
+            )
+        return Scheduler(
+            self.cards,
+            self._judge_panel(connections),
+            self.settings.alignment,
+            self.cache,
+            proxies=self.settings.media and not dry_run,
+        )
+
+    def _blank_cards(self, metrics: list[Metric]) -> list[Scorecard]:
+        copy_kinds = {
+            notice.name: notice.kind for notice in self.notices if notice.kind in ("copy", "side_by_side")
+        }
+        cards = []
+        for entry in self.entries:
+            case_id = entry.case.id
+            edit = self.edits.by_case.get(case_id)
+            card = blank_card(entry, edit, metrics, self._metric_names, self.benchmarks)
+            card.facts.looks_like = copy_kinds.get(case_id)
+            if cost := self._costs.get(case_id):
+                card.facts.seconds = cost.seconds
+                card.facts.peak_gpu_mb = cost.peak_gpu_mb
+            cards.append(card)
+        return cards
+
+    def _judge_panel(self, connections: Connections) -> JudgePanel | None:
+        benchmark = self._checklist_benchmark
+        if benchmark is None or not any(card.questions for card in self.cards):
+            return None
+        is_worded = self._worded_metrics & set(benchmark.checklist_metrics)
+        return benchmark.judge_panel(
+            [connections.judge(recipe) for recipe in self._checklist_recipes],
+            self.cache,
+            repeats=self.settings.repeats,
+            official=self.settings.profile is OFFICIAL,
+            prompt_dir=self.settings.options.prompt_dir if is_worded else None,
+        )
