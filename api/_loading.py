@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
@@ -105,7 +105,13 @@ def load(
     """The cases of a folder, a table, a Hub id or a benchmark. No video is downloaded yet."""
     subset = Subset.parse(split, cases, where, limit, shard)
     data = open_dataset(dataset)
-    return Cases(data, subset.choose(data))
+    return Cases(data, [_anchored(entry) for entry in subset.choose(data)])
+
+
+def _anchored(entry: Entry) -> Entry:
+    """With paths that still hold after the program has changed its folder."""
+    masks = {region: path.absolute() for region, path in entry.masks.items()}
+    return replace(entry, video=entry.video.absolute(), masks=masks)
 
 
 def _row(entry: Entry) -> dict[str, Any]:
@@ -114,7 +120,7 @@ def _row(entry: Entry) -> dict[str, Any]:
     row = {
         "id": case.id,
         "split": case.split,
-        "video": str(entry.video.absolute()),
+        "video": str(entry.video),
         "instruction": case.edit_prompt,
         "instructions": [instruction.text for instruction in case.instructions],
         "category": first.category,

@@ -8,6 +8,7 @@ from typing import Any
 from ...core.cache import Cache
 from ...core.errors import InputError
 from ...core.layouts import Entry, download, open_dataset
+from ...core.records import unknown_fields
 from ...evaluation.editing.base import Maker
 from ...evaluation.editing.baselines import BaselineMaker, find_baseline
 from ...evaluation.editing.command import CommandMaker
@@ -85,7 +86,8 @@ def edit(
     run = EditRun(maker, entries, Path(output), settings)
     download(data, [entry.video for entry in entries])
     require_sources(entries)
-    run.finish(is_shard=shard is not None)
+    columns = {name for entry in data.entries for name in unknown_fields(entry.case)}
+    run.finish(shard is not None, sorted(columns))
     return _result(run, maker, entries, Path(output))
 
 

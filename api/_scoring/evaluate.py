@@ -104,7 +104,7 @@ def evaluate(
         Ledger(max_requests=max_requests, dry_run=dry_run),
         manifest.costs_of(edits.by_case, Cache()) if manifest else None,
     )
-    return finish_run(run)
+    return finish_run(run, manifest.mixture(edits.by_case) if manifest else [])
 
 
 def _is_video(path: Path) -> bool:

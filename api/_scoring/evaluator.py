@@ -57,7 +57,9 @@ class Evaluator:
         overrides: Overrides = (),
         max_requests: int | None = None,
     ) -> None:
-        local_checkpoints = Checkpoints.in_folder(checkpoints, accept_noncommercial)
+        local_checkpoints = Checkpoints.in_folder(
+            checkpoints and Path(checkpoints).absolute(), accept_noncommercial
+        )
         self._profile = profile
         self._settings = RunSettings(
             profile=find_profile(profile),
@@ -132,7 +134,7 @@ class Evaluator:
 def _as_file(video: Any, path: Path, fps: float | None) -> Path:
     """Frames are scored from a lossless file, so that they take the very way that any edit takes."""
     if isinstance(video, str | os.PathLike):
-        return Path(video)
+        return Path(video).absolute()  # The worker stays in the folder where it started.
     try:
         write_lossless(path, rgb_frames(video), fps or DEFAULT_FPS)
     except (TypeError, ValueError) as error:

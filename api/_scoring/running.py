@@ -43,7 +43,7 @@ class EvaluateResult:
     hints: list[str] = field(default_factory=list)
 
 
-def finish_run(run: Run) -> EvaluateResult:
+def finish_run(run: Run, warnings: Sequence[str] = ()) -> EvaluateResult:
     run.finish()
     cards = [] if run.ledger.dry_run else run.cards
     rows = [row for card in cards for row in card.rows]
@@ -56,7 +56,7 @@ def finish_run(run: Run) -> EvaluateResult:
         profile=run.settings.profile.name,
         results=results,
         failures=problems(cards, "failed"),
-        warnings=_warnings(run),
+        warnings=[*warnings, *_warnings(run)],
         usage=run.ledger.usage(),
         regions=regions,
         notices=run.notices,

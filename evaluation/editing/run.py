@@ -61,7 +61,8 @@ class EditRun:
         self._executor = open_executor(settings.executor, self._workers)
         self._settings_hash = self._hash_settings()
 
-    def finish(self, is_shard: bool) -> None:
+    def finish(self, is_shard: bool, columns: Sequence[str]) -> None:
+        """`columns` are the dataset's further fields, which every job's case has, if only as None."""
         manifest = claim_folder(self._folder, self._maker.name)
         part = fingerprint([entry.case.id for entry in self._entries])[:16]
         with drafts_for(self._folder, part) as drafts:
@@ -70,7 +71,7 @@ class EditRun:
             manifest.plugin = self._maker.plugin
             manifest.save(self._folder)
             try:
-                self._edit(waiting, drafts)
+                self._edit(waiting, drafts, columns)
             finally:
                 gather_records(self._folder)
 
@@ -109,7 +110,11 @@ class EditRun:
                 f"{len(older)} edits were made before the editor last changed, and are kept. "
                 "Add --existing redo to make them again."
             )
-        if existing == "redo" and not is_shard:  # Each other shard sees to its own.
+        if existing == "redo" and not is_shard and foreign - outdated:  # Each other shard sees to its own.
+            self.warnings.append(
+                f"{len(foreign - outdated)} edits of other cases were made with other settings, and have "
+                f"moved to {self._folder / _OUTDATED}."
+            )
             outdated |= foreign
         for name in outdated:
             _move_aside(present.pop(name))
@@ -131,7 +136,7 @@ class EditRun:
         hashes = map(self._cache.content_hash, (entry.video, edits[entry.case.id]))
         return self._maker.case_key(entry, *hashes)
 
-    def _edit(self, waiting: Sequence[Entry], drafts: Path) -> None:
+    def _edit(self, waiting: Sequence[Entry], drafts: Path, columns: Sequence[str]) -> None:
         settings = self._settings
         is_alone = self._workers == 1 and settings.executor == "local"
         # Several editors share the cores as their workers do.
@@ -146,6 +151,7 @@ class EditRun:
             drafts,
             place,
             self._cache,
+            tuple(columns),
         )
         # One editor alone sees every GPU, and several get one each.
         share_gpus = not (self._maker.is_baseline or is_alone)

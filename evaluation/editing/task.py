@@ -11,6 +11,7 @@ from ...core.errors import UnreadableVideo
 from ...core.execution.worker import computing
 from ...core.layouts import Entry
 from ...core.media import count_frames
+from ...core.records import unknown_fields
 from ..inputs.edits import videos_by_name
 from ..inputs.edits_folder import Cost, EditRecord
 from .base import EditJob, Effort, Maker, NoEdit, Workplace, job_texts
@@ -31,6 +32,7 @@ class EditSetup:
     drafts: Path
     place: Workplace
     cache: Cache
+    columns: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def _job(setup: EditSetup, entry: Entry, draft: Path) -> EditJob:
         source=entry.video.absolute(),
         output=draft / "edit" / f"{case.id}.mp4",
         output_frames=draft / "edit" / case.id,
-        case=case,
+        case=case.model_copy(update=dict.fromkeys(setup.columns) | unknown_fields(case)),
         instructions=[instruction.text for instruction in case.instructions],
         seed=seed_of(case.id, setup.seed),
         **details,

@@ -6,7 +6,7 @@ them. The manifest names the editor, and gathers the records when a command ends
 
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from ...core.io.files import write_json
 from ...core.io.folders import check_format_version, check_output_folder
 from ...core.records import Record
 from ..frames.alignment import Alignment
+from .edits import videos_by_name
 
 MANIFEST = "ivekit-edits.json"
 FORMAT_VERSION = 1
@@ -89,9 +90,16 @@ class EditsManifest(Record):
 
     @property
     def made_by(self) -> str:
-        """Stands for the editor, and for the settings with which most of its edits were made."""
-        settings = Counter(self.commands.get(case_id) for case_id in self.cases).most_common(1)
-        return fingerprint(self.editor, [name for name, _ in settings])[:16]
+        """Stands for the editor, and for the settings and the code with which most of its edits were made."""
+        ways = Counter((self.commands.get(case_id), self.code.get(case_id)) for case_id in self.cases)
+        return fingerprint(self.editor, [way for way, _ in ways.most_common(1)])[:16]
+
+    def mixture(self, case_ids: Iterable[str]) -> list[str]:
+        """A warning if these edits weren't all made alike."""
+        ways = {self.commands.get(case_id) for case_id in case_ids if case_id in self.cases}
+        if len(ways) < 2:
+            return []
+        return [f"The edits were made with {len(ways)} different commands, sizes, seeds or arguments."]
 
     def costs_of(self, edits: dict[str, Path], cache: Cache) -> dict[str, Cost]:
         present = {name: cost for name, cost in self.costs.items() if name in edits and edits[name].exists()}
@@ -116,7 +124,11 @@ def read_edits_manifest(folder: Path) -> EditsManifest | None:
 def claim_folder(folder: Path, editor: str) -> EditsManifest:
     """Only a folder that this editor wrote may be written again, so nobody's edits are overwritten."""
     check_output_folder(folder, MANIFEST, "edits")
-    manifest = read_edits_manifest(folder) or EditsManifest(editor=editor)
+    manifest = read_edits_manifest(folder)
+    if manifest is None:
+        return EditsManifest(editor=editor)
+    if not manifest.cases and not videos_by_name(folder):  # Such as after a slip in the editor's name.
+        manifest.editor = editor
     if manifest.editor != editor:
         raise InputError(
             f"{folder} holds the edits of '{manifest.editor}'. Name another folder for '{editor}'."

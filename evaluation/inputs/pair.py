@@ -16,7 +16,7 @@ def pair_dataset(source: Path, instruction: str | None, fields: Mapping[str, Any
         raise InputError("To score one pair, say what the edit was to do with --instruction TEXT.")
     _require_video(source, "source")
     filled = {name: value for name, value in fields.items() if value not in (None, "")}
-    entry = table_entry(filled | {"video": str(source), "instruction": instruction}, Path(), "The pair")
+    entry = table_entry(filled | {"video": str(source), "instruction": instruction}, Path.cwd(), "The pair")
     return Dataset(source.parent, TableLayout(source), with_ids([entry], Path()))
 
 

@@ -22,11 +22,15 @@ def edits_by_pattern(folder: Path, dataset: Dataset, pattern: str) -> dict[str, 
     parts = _parts(pattern if "{" in pattern else f"{{{pattern}}}", dataset)
     # A table's own paths are relative to the table.
     is_a_column = dataset.is_table and len(parts) == 1 and not parts[0][0] and parts[0][1] not in _BUILT_IN
-    folders = [folder, dataset.root] if is_a_column else [folder]
+    found = _edits_in(folder, dataset, parts)
+    return _edits_in(dataset.root, dataset, parts) if is_a_column and not found else found
+
+
+def _edits_in(folder: Path, dataset: Dataset, parts: list[tuple[str, str | None, str]]) -> dict[str, Path]:
     owners: dict[Path, str] = {}
     for row, entry in enumerate(dataset.entries):
         pieces = _filled(parts, entry, row)
-        found = next(filter(None, (_matches(place, pieces) for place in folders)), [])
+        found = [path for path in _matches(folder, pieces) if path.resolve() != entry.video.resolve()]
         if len(found) > 1:
             raise InputError(
                 f"--pattern fits both {found[0].name} and {found[1].name} for the case {entry.case.id}. "

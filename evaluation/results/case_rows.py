@@ -6,7 +6,7 @@ from typing import Any
 
 from ...core.records import Case, unknown_fields
 from .aggregation import aggregate, figures_of
-from .protocols import Protocols
+from .protocols import TOTAL, Protocols
 from .rows import ScoreRow
 from .weights import Weights
 
@@ -43,6 +43,7 @@ def _figures(rows: Sequence[ScoreRow], protocols: Protocols, weights: Weights) -
         for name, value in figures_of(result.strict).items():
             figures.setdefault(name, None if spoiled and name not in result.strict.metrics else value)
         if protocols[result.protocol].sums_to == "total":
+            figures.setdefault(TOTAL, None)
             figures.setdefault("partial", result.strict.partial)
     for row in rows:
         if row.status == "failed" or row.metric not in figures:

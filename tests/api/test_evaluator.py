@@ -107,3 +107,12 @@ def test_loaded_cases_become_a_hugging_face_dataset(table):
     converted = cases.to_dataset()
     assert (converted["level"], converted["late"]) == (["1", "hard"], [None, 2])
     assert converted[1]["video"]["path"] == str(cases["dog"].video.absolute())
+
+
+def test_paths_follow_the_program_into_another_folder(table, monkeypatch):
+    case = api.load(table)["cat"]
+    encode(Path("other/edits/cat.mp4"), [255 * (index % 2) + 0 * frame for index, frame in enumerate(clip())])
+    with api.Evaluator(metrics="temporal_flickering") as evaluator:
+        assert evaluator.score(case, "edits/cat.mp4")["temporal_flickering"] > 0.8
+        monkeypatch.chdir("other")
+        assert evaluator.score(case, "edits/cat.mp4")["temporal_flickering"] < 0.1

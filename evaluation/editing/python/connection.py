@@ -11,6 +11,7 @@ from pathlib import Path
 from threading import Event, Thread
 from typing import Any
 
+import cloudpickle
 import psutil
 
 from ....core.errors import NO_ROOM, InputError
@@ -64,8 +65,12 @@ class Connection:
         assert self._process.stdin and self._process.stdout
         with self._watching(timeout):
             try:
-                pickle.dump(request, self._process.stdin, host.PICKLE_PROTOCOL)
+                # Only the editor's arguments may be objects of a notebook, and a job must load anywhere.
+                dump = cloudpickle.dump if "editor" in request else pickle.dump
+                dump(request, self._process.stdin, host.PICKLE_PROTOCOL)
                 self._process.stdin.flush()
+                if "editor" in request:  # A wrapper, or the environment's start-up, may print first.
+                    next((line for line in self._process.stdout if line.endswith(host.GREETING)), None)
                 while "pixels" in (reply := pickle.load(self._process.stdout)):
                     yield reply
             except (EOFError, BrokenPipeError, pickle.UnpicklingError):

@@ -22,6 +22,7 @@ from types import SimpleNamespace
 from typing import Any, Callable, Iterator  # noqa: UP035
 
 PICKLE_PROTOCOL = 4
+GREETING = b"ivekit editor host\n"
 _PATHS = ("source", "output", "output_frames")
 _CHANNELS = (1, 3, 4)
 _ROUNDING = 0.1
@@ -34,6 +35,7 @@ def serve() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    replies.write(GREETING)
     sys.path[0] = str(Path.cwd())
 
     def reply(**fields: Any) -> None:
@@ -77,6 +79,8 @@ def rgb_frames(video: Any) -> Iterator[Any]:
     black, white = 0, 255
     if frames[0].dtype.kind == "f" and most <= 2:
         black, white = (-1 if least < -_ROUNDING else 0), 1
+    elif frames[0].dtype == np.uint16 and most > 255:
+        white = 65535
     for frame in frames:
         if frame.dtype != np.uint8:
             levels = (frame.astype("float32") - black) * (255 / (white - black))
@@ -87,7 +91,7 @@ def rgb_frames(video: Any) -> Iterator[Any]:
 def _unbatched(video: Any) -> Any:
     """The frames of one video, in order."""
     for name in ("frames", "videos"):
-        video = getattr(video, name, video)
+        video = video.get(name, video) if isinstance(video, dict) else getattr(video, name, video)
     if not hasattr(video, "shape"):
         video = list(video)
         first = video[0] if video else None
@@ -166,13 +170,15 @@ def _edit(editor: Callable[[Any], Any], job: Any, reply: Callable[..., None]) ->
             cuda.reset_peak_memory_stats(device)
     started = time.monotonic()
     returned = editor(job)
+    if inspect.isgenerator(returned):
+        returned = list(returned)
     peak_gpu_mb = None
     if cuda := _cuda():
         cuda.synchronize()
         peak_gpu_mb = sum(map(cuda.max_memory_reserved, range(cuda.device_count()))) / 2**20
     seconds = time.monotonic() - started
     path = None
-    has_written = job.output.exists() or any(job.output_frames.iterdir())
+    has_written = any(entry.is_file() for entry in job.output.parent.rglob("*"))
     if not has_written and isinstance(returned, (str, os.PathLike)):
         path = str(Path(returned).absolute())
     elif not has_written and returned is not None:

@@ -13,7 +13,9 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
+from pydantic_core import to_jsonable_python
 
+from ....core.cache import fingerprint
 from ....core.errors import InputError, first_line
 from ....core.io.files import sha256_of
 from ....core.plugins import find_registered, is_shipped, load_plugin, loaded_plugins, plugin_record
@@ -42,7 +44,7 @@ def python_maker(
         return BaselineMaker.of(registered)
     return PythonMaker(
         name=registered.name,
-        settings=(given,) if given else (),
+        settings=_as_settings(given),
         plugin=None if is_shipped(registered) else plugin_record(registered),
         pickled=_pickled(registered),
         arguments=given,
@@ -62,7 +64,7 @@ def _named(editor: str, arguments: dict[str, Any], python: tuple[str, ...]) -> P
         module, location, code = file.stem, str(file), sha256_of(file)
     return PythonMaker(
         name=f"{module}:{attribute}",
-        settings=(arguments,) if arguments else (),
+        settings=_as_settings(arguments),
         code=code,
         location=location,
         attribute=attribute,
@@ -78,11 +80,26 @@ def _handed_in(editor: Any, arguments: dict[str, Any]) -> PythonMaker:
     pickled = _pickled(editor)
     return PythonMaker(
         name=f"{definition.__module__}:{definition.__name__}",
-        settings=(arguments,) if arguments else (),
-        code=sha256(pickled).hexdigest() if definition is not editor else None,
+        settings=_as_settings(arguments),
+        code=sha256(pickled).hexdigest() if definition is not editor else _code_hash(definition),
         pickled=pickled,
         arguments=arguments,
     )
+
+
+def _code_hash(definition: Any) -> str:
+    """Goes by the compiled code, since a notebook's class has no file."""
+    members = vars(definition).values() if inspect.isclass(definition) else [definition]
+    codes = [member.__code__ for member in members if inspect.isfunction(member)]
+    plain = [[value for value in code.co_consts if isinstance(value, str | int | float)] for code in codes]
+    return fingerprint([(code.co_code.hex(), code.co_names) for code in codes], plain)
+
+
+def _as_settings(arguments: dict[str, Any]) -> tuple[Any, ...]:
+    """An argument that JSON can't hold stands as its hash."""
+    if not arguments:
+        return ()
+    return (to_jsonable_python(arguments, fallback=lambda value: sha256(_pickled(value)).hexdigest()),)
 
 
 def _pickled(editor: Any) -> bytes:

@@ -94,8 +94,8 @@ def _edits(first: Part, second: Part) -> Iterator[str]:
     if len(_unequal(ours, theirs)) > len(shared) / 2:
         yield f"the folders {editors[0]} and {editors[1]} held other videos for the same cases"
     makers = [part.summary.get("made_by") for part in (first, second)]
-    if all(makers) and makers[0] != makers[1]:
-        yield "another editor, or other arguments, made each run's edits"
+    if not shared and all(makers) and makers[0] != makers[1]:
+        yield "another editor, or other code or arguments, made each run's edits"
     if not shared and not all(makers) and editors[0] != editors[1]:
         yield f"{editors[0]} and {editors[1]}; put one editor's videos in folders of one name"
 

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 import venv
 from pathlib import Path
 
@@ -188,6 +189,38 @@ def test_an_editor_that_cant_be_had_stops_the_command(options, message):
         api.edit(table_dataset(Path("data"), ["cat"]), "out", **options)
 
 
+def test_a_slip_in_the_name_doesnt_claim_the_folder_and_a_wrapper_may_print():
+    table = table_dataset(Path("data"), ["cat"])
+    with pytest.raises(api.InputError, match="can't be loaded"):
+        api.edit(table, "out", editor="mine.py:Mien")
+    wrapper = f"""sh -c 'echo Welcome; exec {sys.executable} "$@"' sh"""
+    assert api.edit(table, "out", editor="mine.py:Mine", editor_python=wrapper).videos
+
+
+def test_a_function_gets_any_argument_and_every_column_and_is_timed_while_it_yields():
+    def flat(job, level):
+        time.sleep(0.5)
+        yield from np.full((9, 32, 32, 3), job.case.level or level, np.uint8)
+
+    table = table_dataset(Path("data"), ["cat", "dog"], level=["200", ""])
+    result = api.edit(table, "out", editor=flat, editor_args={"level": np.uint8(90)})
+    assert [np.mean(decode(path)) for path in result.videos.values()] == pytest.approx([200, 90], abs=3)
+    assert min(result.seconds.values()) >= 0.5
+
+
+def test_edits_of_other_code_or_arguments_dont_pass_for_one_editors():
+    table = table_dataset(Path("data"), ["cat", "dog"])
+    light = {"metrics": "temporal_flickering", "media": False}
+    for index in range(2):
+        Path("mine.py").write_text(f"{EDITOR}# Model {index}")
+        api.edit(table, f"out{index}", editor="mine.py:Mine", shard=(index, 2))
+        api.evaluate(table, f"out{index}", f"run{index}", shard=(index, 2), **light)
+    with pytest.raises(api.InputError, match="other code or arguments"):
+        api.merge(["run0", "run1"], "merged")
+    api.edit(table, "out0", editor="mine.py:Mine", seed=1, existing="keep")
+    assert "2 different" in api.evaluate(table, "out0", "mixed", **light).warnings[0]
+
+
 class Output:
     def __init__(self, frames):
         self.frames = frames
@@ -199,6 +232,7 @@ class Output:
         lambda video: video,
         lambda video: (frame for frame in video),
         lambda video: video.astype(int),
+        lambda video: {"frames": video.astype(np.uint16) * 257},
         lambda video: video.astype(float),
         lambda video: Output([[Image.fromarray(frame) for frame in video]]),
         lambda video: Output(video[None] / 255),

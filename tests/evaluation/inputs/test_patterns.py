@@ -77,3 +77,8 @@ def test_the_command_suggests_it_beside_a_few_that_are_found(table):
     arguments = ("evaluate", table, "out", "--metrics", "temporal_flickering", "--no-media")
     assert "--pattern '{id}_out.mp4'" in ivekit(*arguments).out
     assert "missing" not in ivekit(*arguments, "--pattern", "{id}_out.mp4").out
+
+
+def test_a_column_never_hands_in_the_source_for_a_missing_edit(table):
+    table = table_dataset(Path("own"), ["cat", "dog"], result=["videos/cat.mp4", "videos/dog.mp4"])
+    assert found(table, ["videos/cat.mp4"], "result") == {"cat": "cat.mp4"}
