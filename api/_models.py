@@ -12,10 +12,9 @@ from ..core.config.recipe import Overlays, Recipe
 from ..core.errors import ModelError
 from ..core.models.chat.client import Chat
 from ..core.models.chat.ledger import Ledger
-from ..core.models.vision import detector, dino, sam, siglip, vtss
+from ..core.models.vision import detector, dino, ocr, sam, siglip, vtss
 from ..core.models.weights.catalogue import facts_about
 from ..core.models.weights.snapshots import altered_files, download_weights, find_weights
-from ..curation.overlays import ocr
 from ..evaluation.benchmarks import benchmarks
 from ..evaluation.judging.connections import JudgeChoice
 from ..evaluation.metrics.checkpoints import Checkpoints

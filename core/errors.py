@@ -31,6 +31,18 @@ class OverLimit(UnreadableVideo):
     """A video that is larger or longer than the limits allow."""
 
 
+class UnreachableVideo(IvekitError):
+    """A video that this machine can't read just now, which says nothing about the file."""
+
+
+def unreachable_reason(error: OSError) -> str:
+    """For a row that failed. A full disk would fail every other row too, so it is raised."""
+    if error.errno in NO_ROOM:
+        raise error
+    cause = str(error.strerror or error).lower()
+    return f"{error.filename}: {cause}" if error.filename else cause
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or all of them."""
     choices = list(known)

@@ -12,9 +12,9 @@ from ..core.errors import InputError, IvekitError
 from ..core.execution.worker import Failure
 from ..core.media import VideoReader, VideoWriter, remux
 from ..core.media.sound import write_with_sound
+from ..core.models.vision.ocr import detector_identity
 from ..core.records import Box, Clip, Overlay
 from .overlays.bands import as_bands
-from .overlays.ocr import detector_identity
 from .pipeline import tasks
 from .pipeline.candidates import place
 from .pipeline.overlay_plan import reaches_into

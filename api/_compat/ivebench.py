@@ -16,14 +16,14 @@ from ...evaluation.benchmarks.ivebench.benchmark import IVEBench
 from ...evaluation.benchmarks.ivebench.path_file import with_path_file
 from ...evaluation.benchmarks.ivebench.reading import read_case
 from ...evaluation.benchmarks.ivebench.result_csv import split_of, write_average, write_results
-from ...evaluation.frames.alignment import Alignment
+from ...evaluation.frames.alignment import Alignment, AlignmentChoice
 from ...evaluation.inputs.edits import find_edits
 from ...evaluation.inputs.edits_folder import read_edits_manifest
 from ...evaluation.judging.connections import JudgeChoice
 from ...evaluation.metrics import MetricOptions, metrics_of
 from ...evaluation.metrics.checkpoints import Checkpoints
 from ...evaluation.results.aggregation import Scores, aggregate
-from ...evaluation.results.profiles import find_profile
+from ...evaluation.results.profiles import OFFICIAL, find_profile
 from ...evaluation.results.weights import checked_weights
 from ...evaluation.run.run import Run
 from ...evaluation.run.scoring import RunSettings
@@ -96,7 +96,9 @@ def compat_ivebench(
         metrics=names,
         judges=JudgeChoice(listed(judge), listed(base_url), None, overrides),
         options=MetricOptions(published, Path(prompt_dir) if prompt_dir else None),
-        alignment=manifest.alignment if manifest else Alignment(),
+        alignment=AlignmentChoice.of(
+            None, None, manifest.alignment if manifest else Alignment(), chosen is OFFICIAL
+        ),
         media=reads_sources,
         workers=workers,
         executor=executor,

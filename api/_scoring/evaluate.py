@@ -11,7 +11,7 @@ from ...core.media import is_video_file
 from ...core.models.chat.ledger import Ledger
 from ...evaluation.benchmarks import benchmarks_for, known_protocols, protocols_for
 from ...evaluation.editing.baselines import baselines
-from ...evaluation.frames.alignment import Alignment
+from ...evaluation.frames.alignment import Alignment, AlignmentChoice
 from ...evaluation.inputs.edits import find_edits
 from ...evaluation.inputs.edits_folder import EditsManifest, read_edits_manifest
 from ...evaluation.inputs.pair import edit_of_pair, pair_dataset
@@ -19,7 +19,7 @@ from ...evaluation.inputs.subsets import CaseIds, Shard, Subset, Where
 from ...evaluation.judging.connections import JudgeChoice
 from ...evaluation.metrics.checkpoints import Checkpoints
 from ...evaluation.metrics.tools import MetricOptions
-from ...evaluation.results.profiles import find_profile
+from ...evaluation.results.profiles import OFFICIAL, find_profile
 from ...evaluation.results.weights import Weights, checked_weights
 from ...evaluation.run.run import Run
 from ...evaluation.run.scoring import RunSettings
@@ -65,8 +65,8 @@ def evaluate(
     """Score the videos in `edited`, each named by its case id or by `pattern`, and write the run `output`.
 
     With `instruction`, `dataset` is one source video and `edited` its edit. Of several judges, all answer the
-    checklist and the first gives the ratings. Sources are aligned as `edit` resized them, or else as
-    published.
+    checklist and the first gives the ratings. Sources are aligned by the pixels, but in the official
+    profile as `edit` resized them, or else as published.
     """
     subset = Subset.parse(split, cases, where, limit, shard)
     texts = {"source_prompt": source_prompt, "target_prompt": target_prompt}
@@ -77,14 +77,15 @@ def evaluate(
     local_checkpoints = Checkpoints.in_folder(checkpoints, accept_noncommercial)
     manifest = None if is_pair else read_edits_manifest(folder)
     recorded = manifest.alignment if manifest else Alignment()
+    chosen_profile = find_profile(profile, whole.benchmark)
     settings = RunSettings(
-        profile=find_profile(profile, whole.benchmark),
+        profile=chosen_profile,
         metrics=metrics,
         subset=subset,
         judges=JudgeChoice(listed(judge), listed(base_url), recipe, overrides),
         repeats=repeats,
         options=MetricOptions(local_checkpoints, Path(prompt_dir) if prompt_dir else None, phrase),
-        alignment=Alignment(align_size or recorded.size, align_time or recorded.time),
+        alignment=AlignmentChoice.of(align_size, align_time, recorded, chosen_profile is OFFICIAL),
         weights=checked_weights(weights, known_protocols(protocols_for(benchmarks_for(whole)))),
         media=media,
         workers=workers,

@@ -18,14 +18,14 @@ from ...core.media.writer import write_lossless
 from ...core.models.chat.ledger import Ledger, Usage
 from ...evaluation.benchmarks import known_protocols
 from ...evaluation.editing.python.host import rgb_frames
-from ...evaluation.frames.alignment import Alignment
+from ...evaluation.frames.alignment import Alignment, AlignmentChoice
 from ...evaluation.inputs.edits import FoundEdits
 from ...evaluation.inputs.pair import edit_of_pair, pair_dataset
 from ...evaluation.judging.connections import Connections, JudgeChoice
 from ...evaluation.metrics.checkpoints import Checkpoints
 from ...evaluation.metrics.tools import MetricOptions
 from ...evaluation.results.case_rows import case_rows
-from ...evaluation.results.profiles import find_profile
+from ...evaluation.results.profiles import OFFICIAL, find_profile
 from ...evaluation.results.weights import Weights, checked_weights
 from ...evaluation.run.scoring import RunSettings, Scoring
 from .._loading import LoadedCase
@@ -61,13 +61,14 @@ class Evaluator:
             checkpoints and Path(checkpoints).absolute(), accept_noncommercial
         )
         self._profile = profile
+        self._align = align_size, align_time
         self._settings = RunSettings(
             profile=find_profile(profile),
             metrics=metrics,
             judges=JudgeChoice(listed(judge), listed(base_url), recipe, overrides),
             repeats=repeats,
             options=MetricOptions(local_checkpoints, Path(prompt_dir) if prompt_dir else None, phrase),
-            alignment=Alignment(align_size or Alignment.size, align_time or Alignment.time),
+            alignment=AlignmentChoice.of(align_size, align_time, Alignment(), as_published=False),
             weights=checked_weights(weights, known_protocols()),
             media=False,
         )
@@ -120,7 +121,9 @@ class Evaluator:
             return self._score(dataset, edit_of_pair(dataset, edit_file), scratch)
 
     def _score(self, dataset: Dataset, edits: FoundEdits, scratch: Path) -> dict[str, Any]:
-        settings = replace(self._settings, profile=find_profile(self._profile, dataset.benchmark))
+        profile = find_profile(self._profile, dataset.benchmark)
+        alignment = AlignmentChoice.of(*self._align, Alignment(), profile is OFFICIAL)
+        settings = replace(self._settings, profile=profile, alignment=alignment)
         scoring = Scoring(dataset, edits, settings, self._ledger)
         with Connections(scoring.cache, self._ledger, scratch) as connections:
             scheduler = scoring.prepare(connections, self._executor)

@@ -11,6 +11,7 @@ from ...evaluation.judging.checklists import Agreement, agreement
 from ...evaluation.results.aggregation import Result, aggregate, split_off_regions
 from ...evaluation.results.case_rows import case_rows
 from ...evaluation.results.protocols import Protocol
+from ...evaluation.run.alignments import alignment_warnings
 from ...evaluation.run.run import Run
 from ...evaluation.run.scorecard import problems
 from ...evaluation.run.summary import compare_shapes, field_hints
@@ -72,13 +73,12 @@ def listed(value: str | Sequence[str] | None) -> list[str]:
 
 
 def _warnings(run: Run) -> list[str]:
-    told_by_rows = ("missing", "unreadable")
+    told_by_rows = ("missing", "unreadable", "shortened")
     advice = [pattern_advice(run.edits.better_pattern)] if run.edits.better_pattern else []
-    warnings = (
-        run.caveats
-        + advice
-        + [f"{notice.name}: {notice.detail}" for notice in run.notices if notice.kind not in told_by_rows]
-    )
+    warnings = run.caveats + advice + alignment_warnings([card.facts for card in run.cards])
+    warnings += [
+        f"{notice.name}: {notice.detail}" for notice in run.notices if notice.kind not in told_by_rows
+    ]
     if shorter := compare_shapes([card.facts for card in run.cards])["shorter"]:
         warnings.append(
             f"{shorter} of {len(run.cards)} edits are shorter than their source, which flatters consistency"

@@ -13,10 +13,10 @@ import cv2
 import numpy as np
 from ivekit import api
 from ivekit.core.media import VideoReader
+from ivekit.core.models.vision.ocr import TextReader
 from ivekit.core.records import Box
 from ivekit.curation.inpainting.fill import fill
 from ivekit.curation.inpainting.painter import masks_in
-from ivekit.curation.overlays.ocr import TextReader
 from ivekit.curation.overlays.samples import patch
 
 from ..variants import add_subtitles, excerpt, write

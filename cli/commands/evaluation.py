@@ -58,10 +58,12 @@ def evaluate(
     checkpoints: options.Checkpoints = None,
     accept_noncommercial: options.AcceptNoncommercial = False,
     align_size: Annotated[
-        str | None, _scoring("--align-size", "HOW", "How the editor resized: crop (as published) or stretch.")
+        str | None,
+        _scoring("--align-size", "HOW", "How the editor resized: auto, crop (as published) or stretch."),
     ] = None,
     align_time: Annotated[
-        str | None, _scoring("--align-time", "HOW", "How it shortened: sample (as published) or first.")
+        str | None,
+        _scoring("--align-time", "HOW", "Which frames it took: auto, sample (as published), first or more."),
     ] = None,
     weights: options.Weights = None,
     phrase: Annotated[

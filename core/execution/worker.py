@@ -1,7 +1,6 @@
 """A worker process: pickled calls come in on stdin, and heartbeats and results leave on stdout."""
 
 import contextlib
-import errno
 import os
 import pickle
 import signal
@@ -14,11 +13,10 @@ from typing import Any
 
 import cloudpickle
 
-from ..errors import NO_ROOM, InputError, IvekitError
+from ..errors import NO_ROOM, IvekitError, UnreadableVideo
 from ..plugins import load_plugin
 
 _HEARTBEAT_SECONDS = 0.25
-_MACHINES_FAULTS = {errno.ENOENT, errno.ESTALE, errno.EMFILE, errno.ETIMEDOUT}
 _send: Callable[[bytes | None], None] | None = None
 _last_heartbeat = 0.0
 _computing = threading.Event()
@@ -31,6 +29,16 @@ class Failure:
     reason: str
     detail: str
     error: Exception | None = None
+    was_killed: bool = False
+
+
+def is_the_videos_fault(failure: Failure) -> bool:
+    """For a task that only decodes. A worker that was killed from outside most likely ran out of memory."""
+    return (
+        isinstance(failure.error, UnreadableVideo)
+        or failure.reason == "timeout"
+        or (failure.reason == "crashed" and not failure.was_killed)
+    )
 
 
 def heartbeat() -> None:
@@ -100,11 +108,7 @@ def _call(plugins: list[str], call: bytes) -> Any:
             return Failure("error", str(full), OSError(full.errno, full.strerror, full.filename))
         if not isinstance(error, IvekitError):
             return Failure("error", f"{type(error).__name__}: {error}")
-        # A file that this machine can't reach just now is not a damaged file.
-        unreachable = not isinstance(error, InputError) and any(
-            cause.errno in _MACHINES_FAULTS for cause in causes
-        )
-        return Failure("error", str(error), None if unreachable else error)
+        return Failure("error", str(error), error)
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:

@@ -21,6 +21,7 @@ from . import worker
 from .worker import Failure
 
 _STARTUP_SECONDS = 120
+_KILLED = (-9, -15)
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "IVEKIT_THREADS")
 WORKER_VARIABLES = ("PYTHONPATH", *_THREAD_VARIABLES)
 """Those that a worker has from us, and not from the user."""
@@ -80,7 +81,10 @@ class WorkerProcess:
             self.end()
             if self._stalled:
                 return pickle.dumps(Failure("timeout", f"no progress for {self._timeout:g} s"))
-            return pickle.dumps(Failure("crashed", f"the worker ended with code {self._process.returncode}"))
+            code = self._process.returncode
+            return pickle.dumps(
+                Failure("crashed", f"the worker ended with code {code}", was_killed=code in _KILLED)
+            )
         finally:
             self._deadline = None
 

@@ -3,7 +3,7 @@
 from .discovery import find_videos, is_frame_folder, is_video_file, video_named
 from .frame import Frame, Size, fit_within
 from .reader import READER_VERSION, VideoInfo, VideoReader
-from .sampling import Sample, count_frames, sample_frames, spread
+from .sampling import Sample, count_frames, read_through, sample_frames, spread
 from .writer import VideoWriter, count_stored_frames, remux
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "fit_within",
     "is_frame_folder",
     "is_video_file",
+    "read_through",
     "remux",
     "sample_frames",
     "spread",

@@ -1,5 +1,6 @@
 """Videos that Pillow reads: folders of frames, and animated WebP."""
 
+import errno
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -114,4 +115,6 @@ def _blaming(message: str) -> Iterator[None]:
     except (IvekitError, MemoryError):
         raise
     except Exception as error:  # Pillow has many ways to say that a file is damaged.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise
         raise UnreadableVideo(message) from error

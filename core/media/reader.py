@@ -1,5 +1,6 @@
 """The streaming reader that every stage decodes through."""
 
+import errno
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -15,7 +16,7 @@ from av.container import InputContainer
 from av.error import ArgumentError, FFmpegError, InvalidDataError
 from av.video.reformatter import VideoReformatter
 
-from ..errors import UnreadableVideo
+from ..errors import UnreachableVideo, UnreadableVideo
 from ..execution.worker import heartbeat
 from .bounds import check_duration, check_file, check_size
 from .container import decode, main_stream, open_container
@@ -56,7 +57,8 @@ class VideoReader:
     """Upright, progressive, opaque, 8-bit frames at a constant rate. Iterate over it once.
 
     It reads a video file, an animated WebP or a folder of images. Raises `UnreadableVideo`, on opening or
-    midway, for anything that can't be decoded to its end.
+    midway, for anything that can't be decoded to its end, and `UnreachableVideo` if the fault is this
+    machine's: a permission, its memory or a disk.
     """
 
     def __init__(self, path: Path, *, quantizers: bool = False) -> None:
@@ -252,4 +254,13 @@ def _as_unreadable() -> Iterator[None]:
     except (InvalidDataError, ArgumentError, EOFError) as error:
         raise UnreadableVideo("it is not a video, or it is damaged") from error
     except (FFmpegError, OSError) as error:
+        code = error.errno or 0
+        # FFmpeg's own codes are huge, and its decoders also give up with these three of the system's.
+        is_about_the_data = isinstance(error, FFmpegError) and code in (
+            errno.EPERM,
+            errno.ERANGE,
+            errno.ENOSYS,
+        )
+        if code in errno.errorcode and not is_about_the_data:
+            raise UnreachableVideo(str(error.strerror).lower()) from error
         raise UnreadableVideo(str(error.strerror or error).lower()) from error

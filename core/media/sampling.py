@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..io.files import sha256_of, visible_entries
 from .frame import fit_within
 from .reader import VideoReader
 
@@ -25,6 +26,12 @@ def spread(start: int, end: int, count: int) -> list[int]:
 def count_frames(path: Path) -> int:
     with VideoReader(path) as reader:
         return sum(1 for _ in reader)
+
+
+def read_through(path: Path) -> None:
+    """Read a video's bytes without decoding them, to see whether its disk answers."""
+    for file in visible_entries(path) if path.is_dir() else [path]:
+        sha256_of(file)
 
 
 def sample_frames(path: Path, count: int, longest_side: int) -> list[Sample]:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ...core.media import VideoReader, spread
+from ...core.models.vision.ocr import TextReader
 from ...core.records import Box, Clip, Overlay
-from ..overlays.ocr import TextReader
 from ..overlays.samples import WORKING_SIDE, patch, scaled_size
 
 _LOOKS_A_SECOND = 2

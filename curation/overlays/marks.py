@@ -8,9 +8,9 @@ import numpy as np
 
 from ...core.media import Frame, Size
 from ...core.media.frame import resize
+from ...core.models.vision.ocr import TextReader
 from ...core.records import Box
 from .looks import is_faint, is_rendered, plate_under
-from .ocr import TextReader
 from .samples import patch, scaled_size
 from .tracks import Track
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from ...core.media import Frame, Size, spread
+from ...core.models.vision.ocr import TextReader
 from ...core.records import Box, Clip, Overlay
 from .marks import MarkFinder
-from .ocr import TextReader
 from .samples import WORKING_SIDE, Sample, sample_indices, scaled_size
 from .tickers import TickerFinder
 from .tracks import Track, Tracker

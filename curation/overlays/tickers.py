@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
+from ...core.models.vision.ocr import TextReader
 from ...core.records import Box
 from ..meters import correlation
 from ..shots.transitions import runs
 from .looks import plate_under
-from .ocr import TextReader
 from .samples import Sample
 from .tracks import Track
 

@@ -12,10 +12,10 @@ import cv2
 import numpy as np
 from pydantic import BaseModel
 
+from ...core.models.vision.ocr import TextReader
 from ...core.records import Box
 from ..shots.transitions import runs
 from .looks import is_outlined, is_rendered, plate_under
-from .ocr import TextReader
 from .samples import Sample, held, offset, patch, ring, scaled_size, scene_moved
 
 _GATE_WINDOW = (40, 10)

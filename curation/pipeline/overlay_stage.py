@@ -7,12 +7,12 @@ from functools import partial
 
 from ...core.cache import fingerprint
 from ...core.media import READER_VERSION
+from ...core.models.vision.ocr import TextReader
 from ...core.records import Clip, Overlay
 from ..inpainting import painter
 from ..overlays import search
 from ..overlays.bands import as_bands
 from ..overlays.kinds import Findings, classify
-from ..overlays.ocr import TextReader
 from ..overlays.tracks import Track
 from . import tasks
 from .candidates import place

@@ -10,12 +10,12 @@ from ...core.io.documents import read_rows
 from ...core.io.files import write_rows
 from ...core.models.chat.client import Chat
 from ...core.models.vision import vtss
+from ...core.models.vision.ocr import detector_identity
 from ...core.models.vision.siglip import Siglip
 from ...core.records import Clip
 from ...core.workfolder import WorkFolder
 from ..captioning.captions import Captioner
 from ..captioning.tags import Tagger
-from ..overlays.ocr import detector_identity
 from ..page import write_curation_page
 from ..quality.plugin_filters import build_filter, plugin_filters, warn_of_missing_filters
 from ..sources import Source

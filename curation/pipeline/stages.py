@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.cache import Cache, fingerprint
 from ...core.config.recipe import Recipe
-from ...core.errors import OverLimit, UnreadableVideo
+from ...core.errors import OverLimit, UnreadableVideo, unreachable_reason
 from ...core.execution.executor import Executor
 from ...core.execution.worker import Failure
 from ...core.io.progress import track
@@ -172,10 +172,10 @@ class Stages:
             return row_for(source, self.cache.content_hash(Path(source.path)))
         except OSError as error:
             row = row_for(source)
-            if isinstance(error, FileNotFoundError):
+            if isinstance(error, FileNotFoundError | NotADirectoryError) and not Path(source.path).exists():
                 row.reject("absent", "no such file" + (f"; it comes from {source.url}" if source.url else ""))
             else:
-                row.reject("unreadable", str(error.strerror).lower())
+                row.fail("error", unreachable_reason(error))
             return row
 
     def measured(

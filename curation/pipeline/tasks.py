@@ -12,13 +12,13 @@ from ...core.cache import Cache, fingerprint
 from ...core.execution.worker import Failure, computing
 from ...core.media import Frame, VideoReader, VideoWriter, count_stored_frames, remux, spread
 from ...core.models.vision import vtss
+from ...core.models.vision.ocr import TextReader
 from ...core.models.vision.siglip import INPUT_SIZE, Siglip
 from ...core.models.weights.checkpoint import Checkpoint
 from ...core.records import Clip, picture_of
 from ..analysis.scan import Scan, scan_of
 from ..inpainting import painter
 from ..inpainting.check import still_showing
-from ..overlays.ocr import TextReader
 from ..overlays.search import frames_to_search, search
 from ..overlays.tracks import Track
 from ..quality.base import Filter

@@ -22,6 +22,10 @@ class Resizing:
     def __post_init__(self) -> None:
         if self.size and any(side < 2 or side % 2 for side in self.size):
             raise InputError(f"--resize needs an even width and height, not {self.size[0]}x{self.size[1]}.")
+        if self.alignment.time not in ("sample", "first"):
+            raise InputError(
+                f"To shorten sources, --align-time is sample or first, not '{self.alignment.time}'."
+            )
         if self.max_frames is not None and self.max_frames < 1:
             raise InputError(f"--max-frames must be at least 1, not {self.max_frames}.")
 

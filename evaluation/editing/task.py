@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.cache import Cache, fingerprint
-from ...core.errors import UnreadableVideo
+from ...core.errors import UnreachableVideo, UnreadableVideo
 from ...core.execution.worker import computing
 from ...core.layouts import Entry
 from ...core.media import count_frames
@@ -47,7 +47,7 @@ def make_edit(setup: EditSetup, entry: Entry) -> Outcome:
     with tempfile.TemporaryDirectory(dir=setup.drafts, ignore_cleanup_errors=True) as draft:
         try:
             job = _job(setup, entry, Path(draft))
-        except UnreadableVideo as error:
+        except (UnreadableVideo, UnreachableVideo) as error:
             return Outcome(f"the source {entry.video.name} can't be read: {error}")
         try:
             made, effort = _attempt(setup, job)
@@ -94,7 +94,7 @@ def _attempt(setup: EditSetup, job: EditJob) -> tuple[Path, Effort | None]:
         raise NoEdit("it wrote no video", load_seconds)
     try:
         count_frames(made)
-    except UnreadableVideo as error:
+    except (UnreadableVideo, UnreachableVideo) as error:
         raise NoEdit(f"it wrote a video that can't be read: {error}", load_seconds) from None
     return made, effort
 

@@ -1,12 +1,13 @@
 """The one pass over a video, which feeds every meter. Decoding runs ahead in a thread of its own."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import UnreadableVideo
+from ...core.errors import UnreachableVideo, UnreadableVideo
 from ...core.execution.prefetch import prefetched
 from ...core.execution.worker import computing
 from ...core.media import Size, VideoReader, count_frames
@@ -38,21 +39,24 @@ def read_video(
     target: AlignmentTarget | None = None,
     check: Callable[[Shape], None] = lambda _: None,
     frames: int | None = None,
+    used_frames: int | None = None,
+    repeats: Collection[int] = (),
 ) -> Readings:
     """Decode a video, aligned to `target` if there is one, and return each probe's reading.
 
     Meters are told the number of frames, so a file that claims a wrong one costs a second decode.
     `check` may turn the video down before any meter sees it. `frames` is their number, if known.
+    Of an edit, meters see only the first `used_frames`, and are told of its `repeats`.
     """
     for _ in range(2):
         with VideoReader(path) as reader:
             shape = shape_of(reader, frames or expected_frames(reader))
             check(shape)
-            outcome = _Pass(reader, shape, probes, target).run()
+            outcome = _Pass(reader, shape, probes, target, used_frames, repeats).run()
         if isinstance(outcome, Readings):
             return outcome
         frames = outcome
-    raise UnreadableVideo("it changed while it was being read")
+    raise UnreachableVideo("it changed while it was being read")
 
 
 def check_scorable(edit: Shape, source: Shape) -> None:
@@ -86,15 +90,20 @@ class _Pass:
         shape: Shape,
         probes: Collection[Probe[Any]],
         target: AlignmentTarget | None,
+        used_frames: int | None,
+        repeats: Collection[int],
     ) -> None:
         self._reader = reader
         self._probes = probes
         self._shape = shape
         target = target or AlignmentTarget(self._shape, Alignment())
         self._fit = target.fit(reader.info.size)
-        kept = target.alignment.frames(shape.frames, target.edit.frames)
-        self._positions = {index: position for position, index in enumerate(kept)}
-        self._stream = Stream(len(kept), self._fit.size, target.edit.fps * len(kept) / target.edit.frames)
+        kept = target.alignment.matched(shape, target.edit)[:used_frames]
+        self._positions = defaultdict(list)
+        for position, index in enumerate(kept):
+            self._positions[index].append(position)
+        fps = target.edit.fps * len(kept) / (used_frames or target.alignment.used_frames(shape, target.edit))
+        self._stream = Stream(len(kept), self._fit.size, fps, frozenset(repeats))
         self._decoded = 0
 
     def run(self) -> Readings | int:
@@ -117,14 +126,12 @@ class _Pass:
     def _pictures(self, meters: list["_GuardedMeter"]) -> Iterator[tuple[Picture, list["_GuardedMeter"]]]:
         for frame in self._reader:
             self._decoded += 1
-            position = self._positions.get(frame.index)
-            if position is None:
-                continue
-            picture = Picture(position, frame, self._fit)
-            wanting = [meter for meter in meters if meter.wants(position)]
-            if any(meter.reads_rgb for meter in wanting):
-                picture.rgb()  # Here, so that conversion overlaps with the meters too.
-            yield picture, wanting
+            for position in self._positions.get(frame.index, ()):
+                picture = Picture(position, frame, self._fit)
+                wanting = [meter for meter in meters if meter.wants(position)]
+                if any(meter.reads_rgb for meter in wanting):
+                    picture.rgb()  # Here, so that conversion overlaps with the meters too.
+                yield picture, wanting
 
 
 class _GuardedMeter:
@@ -174,3 +181,23 @@ class _GuardedMeter:
         except Exception as error:
             self._outcome = metric_error(error, self._shipped)
             self.abandon()
+
+
+@contextmanager
+def blaming_the_edit() -> Iterator[None]:
+    """A damaged edit is the editor's fault, and one that this machine can't reach is not."""
+    try:
+        yield
+    except UnreadableVideo as error:
+        raise InvalidEdit(f"the edit can't be read: {error}") from None
+    except UnreachableVideo as error:
+        raise UnreachableVideo(f"the edit can't be read just now: {error}") from error
+
+
+@contextmanager
+def blaming_input(role: str, path: Path) -> Iterator[None]:
+    """Names the source or the mask that can't be read."""
+    try:
+        yield
+    except (UnreadableVideo, UnreachableVideo) as error:
+        raise type(error)(f"the {role} {path.name} can't be read: {error}") from None

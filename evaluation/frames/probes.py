@@ -1,7 +1,7 @@
 """What a metric asks of the one pass over a video, and what it gets back."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -14,6 +14,7 @@ from ...core.media.frame import resize
 from ...core.plugins import cause_of, is_shipped
 from ..results.rows import Shape
 from .alignment import Fit
+from .findings import Findings
 
 Reading = TypeVar("Reading")
 
@@ -54,11 +55,15 @@ class Picture:
 
 @dataclass(frozen=True)
 class Stream:
-    """What a meter is about to be fed. `fps` gives an aligned source the duration of its edit."""
+    """What a meter is about to be fed. `fps` gives an aligned source the duration of its edit.
+
+    `repeats` are the positions that must not count as steadiness.
+    """
 
     frames: int
     size: Size
     fps: float
+    repeats: frozenset[int] = frozenset()
 
 
 class Meter(ABC, Generic[Reading]):
@@ -174,6 +179,7 @@ class Pair:
     edit: Readings
     source: Readings
     masks: tuple[Readings | None, ...] = ()
+    findings: Findings = field(default_factory=Findings)
 
 
 def metric_error(error: Exception, shipped: bool = True) -> IvekitError:

@@ -1,38 +1,66 @@
-"""What is wrong with a folder of edits, found before any model loads."""
+"""What is wrong with a folder of edits, found before any network loads."""
 
+import os
 import shlex
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 from ...core.cache import Cache, fingerprint
+from ...core.errors import unreachable_reason
 from ...core.execution.executor import Executor
 from ...core.execution.worker import Failure
 from ...core.io.progress import track
-from ...core.layouts import Entry
+from ...core.layouts import Dataset, Entry
 from ...core.media import READER_VERSION
-from ..frames.alignment import Alignment
-from . import copies
+from ..frames.alignment import Alignment, AlignmentChoice
+from ..frames.findings import Findings
+from ..frames.probes import InvalidEdit
+from ..results.rows import Aligned
 from .edits import FoundEdits
+from .inspection import measuring
+from .inspection.alignments import choose_alignments
+from .inspection.marks import COPY_MARKS, mark_edit
+from .inspection.measuring import InspectionTask, inspect_edit
+from .inspection.record import Inspection
+from .inspection.strangers import find_strangers
 
-NoticeKind = Literal["misnamed", "side_by_side", "copy", "unreadable", "missing", "extra"]
+NoticeKind = Literal[
+    "misnamed",
+    "side_by_side",
+    "copy",
+    "other_case",
+    "added_text",
+    "frozen",
+    "repeats",
+    "blurred",
+    "tiny",
+    "shortened",
+    "unreadable",
+    "missing",
+    "extra",
+]
 
 _HEADINGS: dict[NoticeKind, str] = {
     "misnamed": "Nearly named after a case",
     "side_by_side": "Source and edit side by side",
     "copy": "Copies of the source",
+    "other_case": "Made from another case's source",
+    "added_text": "With added text",
+    "frozen": "Frozen",
+    "repeats": "With repeated frames",
+    "blurred": "Blurred",
+    "tiny": "Tiny",
+    "shortened": "Shortened",
     "unreadable": "Unreadable",
     "missing": "Missing",
     "extra": "Named after no case",
 }
-_COPY_DETAILS = {
-    "copy": "the edit looks like a copy of the source",
-    "side_by_side": "one half of the edit is the source; crop it to the edited half",
-}
 _MOST_NAMED = 12
-_CACHE_KIND = "likeness"
+_CACHE_KIND = "inspections"
+_POOR_FIT = 0.2
 
 
 @dataclass(frozen=True)
@@ -44,17 +72,72 @@ class Notice:
     detail: str
 
 
+@dataclass(frozen=True)
+class Checked:
+    """What the check found of one edit. `failure` is set if it couldn't be inspected.
+
+    `used_frames` is set if the alignment leaves the edit's last frames out.
+    """
+
+    aligned: Aligned
+    marks: dict[str, str] = field(default_factory=dict)
+    findings: Findings = field(default_factory=Findings)
+    used_frames: int | None = None
+    failure: Failure | None = None
+
+
 def check_edits(
-    entries: Sequence[Entry], found: FoundEdits, alignment: Alignment, executor: Executor, cache: Cache
-) -> list[Notice]:
+    dataset: Dataset,
+    entries: Sequence[Entry],
+    edits: Mapping[str, Path],
+    choice: AlignmentChoice,
+    reads_text: bool,
+    executor: Executor,
+    cache: Cache,
+) -> dict[str, Checked]:
+    """For each of the cases that has an edit. Text is looked for only if a score could be swayed by it."""
+    edited = {entry.case.id: entry for entry in entries if entry.case.id in edits}
+    unmeasured = Aligned(size=choice.without_pixels.size, time=choice.without_pixels.time)
+    # An audit hands in the sources themselves.
+    checked = {name: Checked(unmeasured) for name, entry in edited.items() if edits[name] == entry.video}
+    tasks = {
+        name: InspectionTask(edits[name], entry.video, reads_text)
+        for name, entry in edited.items()
+        if name not in checked
+    }
+    outcomes = _inspect(tasks, executor, cache)
+    inspections = {name: found for name, found in outcomes.items() if isinstance(found, Inspection)}
+    alignments = choose_alignments(inspections, choice)
+    suspects = {
+        name: (edits[name], edited[name].video)
+        for name, found in inspections.items()
+        if found.best_fit < _POOR_FIT
+    }
+    strangers = find_strangers(suspects, _sources_at_hand(dataset) if suspects else {}, executor, cache)
+    for name, outcome in outcomes.items():
+        if isinstance(outcome, Inspection):
+            marks, findings = mark_edit(edited[name].case, outcome, strangers.get(name))
+            aligned = alignments[name]
+            used = Alignment(aligned.size, aligned.time).used_frames(outcome.source, outcome.edit)
+            checked[name] = Checked(aligned, marks, findings, used if used < outcome.edit.frames else None)
+        elif outcome is None:
+            reason = COPY_MARKS["copy"]
+            checked[name] = Checked(unmeasured, {"copy": reason}, Findings(did_nothing=reason))
+        else:
+            checked[name] = Checked(unmeasured, failure=outcome)
+    return checked
+
+
+def notices_of(entries: Sequence[Entry], found: FoundEdits, checked: Mapping[str, Checked]) -> list[Notice]:
     wanted = {entry.case.id for entry in entries}
     notices = [
         _stray_notice(path, meant) for path, meant in found.strays.items() if meant is None or meant in wanted
     ]
-    edited = [entry for entry in entries if entry.case.id in found.by_case]
-    notices += _compare_with_sources(edited, found.by_case, alignment, executor, cache)
-    absent = (entry.case.id for entry in entries if entry.case.id not in found.by_case)
-    notices += [Notice("missing", case_id, "no edit was handed in") for case_id in absent]
+    notices += [Notice("missing", name, "no edit was handed in") for name in wanted - found.by_case.keys()]
+    for name, result in checked.items():
+        notices += [Notice(cast(NoticeKind, mark), name, reason) for mark, reason in result.marks.items()]
+        if result.failure and isinstance(result.failure.error, InvalidEdit):
+            notices.append(Notice("unreadable", name, result.failure.detail))
     return sorted(notices, key=lambda notice: (list(_HEADINGS).index(notice.kind), notice.name))
 
 
@@ -81,45 +164,35 @@ def _stray_notice(path: Path, meant: str | None) -> Notice:
     return Notice("misnamed", path.name, f"it matches no case; {advice}")
 
 
-def _compare_with_sources(
-    entries: Sequence[Entry],
-    edits: Mapping[str, Path],
-    alignment: Alignment,
-    executor: Executor,
-    cache: Cache,
-) -> list[Notice]:
-    """Notices for the edits that can't be read, or that hold a copy of their source."""
-    notices = []
-    unchecked = defaultdict(list)
+def _sources_at_hand(dataset: Dataset) -> dict[Path, str]:
+    """Of all cases and not only the chosen ones, so that a shard finds what a whole run does."""
+    return {
+        entry.video: entry.case.id for entry in reversed(dataset.entries) if os.access(entry.video, os.R_OK)
+    }
 
-    def report(case_id: str, kind: copies.CopyKind | None) -> None:
-        if kind:
-            notices.append(Notice(kind, case_id, _COPY_DETAILS[kind]))
 
-    for entry in entries:
-        case_id = entry.case.id
-        edit = edits[case_id]
-        if edit == entry.video:  # An audit hands in the sources themselves.
-            continue
-        source_hash = cache.content_hash(entry.video)
+def _inspect(
+    tasks: Mapping[str, InspectionTask], executor: Executor, cache: Cache
+) -> dict[str, Inspection | Failure | None]:
+    """None stands for an edit that is its source, byte for byte."""
+    outcomes: dict[str, Inspection | Failure | None] = {}
+    waiting = defaultdict(list)
+    for name, task in tasks.items():
         try:
-            edit_hash = cache.content_hash(edit)
+            hashes = cache.content_hash(task.source), cache.content_hash(task.edit)
         except OSError as error:
-            notices.append(Notice("unreadable", case_id, str(error.strerror).lower()))
+            outcomes[name] = Failure("error", unreachable_reason(error))
             continue
-        key = fingerprint(copies.VERSION, READER_VERSION, source_hash, edit_hash, alignment)
-        if edit_hash == source_hash:
-            report(case_id, "copy")
+        key = fingerprint(measuring.VERSION, READER_VERSION, hashes, task.reads_text)
+        if hashes[0] == hashes[1]:
+            outcomes[name] = None
         elif stored := cache.get(_CACHE_KIND, key):
-            report(case_id, stored["looks"])
+            outcomes[name] = Inspection.model_validate(stored)
         else:
-            unchecked[edit, entry.video, alignment].append((case_id, key))
-    outcomes = executor.map(copies.detect_copy, unchecked)
-    for videos, outcome in track(outcomes, len(unchecked), "Checking edits"):
-        for case_id, key in unchecked[videos]:
-            if isinstance(outcome, Failure):
-                notices.append(Notice("unreadable", case_id, outcome.detail))
-            else:
-                cache.put(_CACHE_KIND, key, {"looks": outcome})
-                report(case_id, outcome)
-    return notices
+            waiting[task].append((name, key))
+    for task, outcome in track(executor.map(inspect_edit, waiting), len(waiting), "Checking edits"):
+        for name, key in waiting[task]:
+            outcomes[name] = outcome
+            if not isinstance(outcome, Failure):
+                cache.put(_CACHE_KIND, key, outcome)
+    return {name: outcomes[name] for name in tasks}

@@ -9,6 +9,7 @@ from ...core.io.text import slug
 from ...core.layouts import Entry
 from ...core.plugins import Plugin, registered
 from ...core.records import Case
+from ..frames.findings import Findings
 from ..frames.probes import Pair, Probe
 from ..results.profiles import PROFILES, Profile
 from ..results.protocols import MetricSpec
@@ -47,6 +48,8 @@ class Metric(Plugin, ABC):
     uses: ClassVar[tuple[ToolName, ...]] = ()
     reads_source: ClassVar[bool] = True
     reads_masks: ClassVar[bool] = False
+    reads_words: ClassVar[bool] = False
+    """Whether text in the picture could sway it."""
 
     def __init__(self, tools: Tools) -> None:
         self.tools = tools
@@ -78,6 +81,15 @@ class Metric(Plugin, ABC):
     def case_key(self, case: Case, has_models: bool) -> dict[str, Any] | None:
         """The part of a case that may change the score, for its cache key."""
         return case.model_dump()
+
+    def adjusted(self, score: Score, findings: Findings) -> Score:
+        """The score as it counts, given what the inspection of the edit found."""
+        return score
+
+    @property
+    def takes_masks(self) -> bool:
+        """Whether it is given the masks of a case that has any. With `reads_masks` it needs them."""
+        return self.reads_masks
 
     @property
     def judged(self) -> bool:

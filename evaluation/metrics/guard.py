@@ -62,7 +62,7 @@ def score_case(metric: Metric, case: Case, pair: Pair) -> Score:
     """Raises `PluginFailed` for a plug-in's result that is no number within its range."""
     if is_shipped(type(metric)):
         return metric.score(case, pair)
-    private = Pair(_with_own_frames(pair.edit), _with_own_frames(pair.source), pair.masks)
+    private = Pair(_with_own_frames(pair.edit), _with_own_frames(pair.source), pair.masks, pair.findings)
     with _failing_the_case(type(metric)):
         score = metric.score(case.model_copy(deep=True), private)
     if not (isinstance(score, Score) and isinstance(score.value, Real)):

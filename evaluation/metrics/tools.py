@@ -38,9 +38,16 @@ class MetricOptions:
 class Tools:
     """The models that metrics share. Each is looked for when first named, so an unused one isn't needed."""
 
-    def __init__(self, cache: Cache, options: MetricOptions, open_judge: Callable[[], Judge] | None) -> None:
+    def __init__(
+        self,
+        cache: Cache,
+        options: MetricOptions,
+        open_judge: Callable[[], Judge] | None,
+        is_default_judge: bool = False,
+    ) -> None:
         self.cache, self.options = cache, options
         self._open_judge = open_judge
+        self._is_default_judge = is_default_judge
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker has no judge, and keeps one set of tools for all its cases."""
@@ -62,6 +69,11 @@ class Tools:
     def judge(self) -> Judge:
         assert self._open_judge, "a metric that asks the judge must list it in `uses`"
         return self._open_judge()
+
+    @property
+    def has_capable_judge(self) -> bool:
+        """The default one is known to be small, so it isn't downloaded to find that out."""
+        return bool(self._open_judge) and not self._is_default_judge and self.judge.capable
 
     def identity(self, name: ToolName) -> dict[str, Any]:
         if name == "judge":

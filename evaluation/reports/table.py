@@ -22,8 +22,11 @@ class Cell:
 
 @dataclass(frozen=True)
 class Row:
+    """`stays_last` holds it below the others, whichever column a reader sorts by."""
+
     cells: list[Cell]
     muted: bool = False
+    stays_last: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Results as lines for the terminal, and the remarks that pages share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..results.aggregation import Result, Scores, figures_of
@@ -18,17 +18,20 @@ def table_lines(protocol: Protocol, columns: Sequence[Scores]) -> list[Line]:
     """The headlines, then each dimension above its metrics."""
     figures = [figures_of(scores) for scores in columns]
 
-    def line(name: str, label: str | None = None) -> Line:
+    is_partial = any(scores.partial for scores in columns)
+    uninformative = protocol.uninformative(list(dict.fromkeys(name for column in figures for name in column)))
+
+    def line(name: str) -> Line:
         cells = [protocol.shown(column.get(name)) for column in figures]
-        return Line(label or name, protocol.level_of(name), cells)
+        level = protocol.level_of(name)
+        return Line(name + qualifier(is_partial and level == "headline", name in uninformative), level, cells)
 
     metrics = [name for name in protocol.metrics if any(name in scores.metrics for scores in columns)]
     lines = [line(name) for name in protocol.pass_rate_names]
     if protocol.sums_to == "nothing":
         return lines + [line(name) for name in metrics]
     if protocol.sums_to == "total":
-        partial = any(scores.partial for scores in columns)
-        lines.insert(0, line(TOTAL, "total (partial)" if partial else None))
+        lines.insert(0, line(TOTAL))
     for dimension in dict.fromkeys(protocol.metrics[name].dimension for name in metrics):
         lines.append(line(dimension))
         lines += [line(name) for name in metrics if protocol.metrics[name].dimension == dimension]
@@ -50,4 +53,25 @@ def remarks(result: Result, protocol: Protocol) -> list[str]:
         notes.append(f"Partial: only {coverage.cases} cases, and {result.left_out} others were left out.")
     if absent := protocol.absent_metrics(result.strict.metrics):
         notes.append(f"Partial: no score for {', '.join(absent)}.")
+    if result.marks:
+        notes.append(f"Marked edits: {marks_text(result.marks)}.")
+    if result.uninformative:
+        notes.append(uninformative_note(result.uninformative))
     return notes
+
+
+def qualifier(is_partial: bool, is_uninformative: bool) -> str:
+    """What follows a figure's name."""
+    words = ["partial"] * is_partial + ["uninformative"] * is_uninformative
+    return f" ({', '.join(words)})" if words else ""
+
+
+def marks_text(marks: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} {mark.replace('_', ' ')}" for mark, count in marks.items())
+
+
+def uninformative_note(figures: Sequence[str]) -> str:
+    return (
+        f"Uninformative: {', '.join(figures)}. Scored this way they don't tell good edits from bad, so they "
+        "enter no sum and no ranking."
+    )

@@ -1,6 +1,6 @@
 """From rows to score tables. Pure functions, so any table can be rebuilt from `scores.jsonl`."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
@@ -46,7 +46,8 @@ class Result:
     """One table: a split under a protocol, which is a benchmark's name or a dimension of further metrics.
 
     `strict` gives a missing or invalid edit the lowest score, and `reference` leaves it out.
-    `left_out` counts the split's cases that weren't chosen for the run.
+    `left_out` counts the split's cases that weren't chosen for the run. `marks` counts the edits with each
+    mark, and `uninformative` names the figures that say nothing about an edit.
     """
 
     split: str
@@ -55,6 +56,8 @@ class Result:
     strict: Scores
     reference: Scores
     left_out: int = 0
+    marks: dict[str, int] = field(default_factory=dict)
+    uninformative: list[str] = field(default_factory=list)
 
 
 def aggregate(
@@ -84,7 +87,11 @@ def summarize(rows: Sequence[ScoreRow], protocol: Protocol, weights: Weights, le
     reference = _scores(rows, protocol, weights, strict=False)
     if left_out:
         strict, reference = replace(strict, partial=True), replace(reference, partial=True)
-    return Result(rows[0].split, protocol.name, _coverage(rows), strict, reference, left_out)
+    marks = Counter(mark for mark, _ in sorted({(mark, row.case_id) for row in rows for mark in row.marks}))
+    uninformative = protocol.uninformative(figures_of(strict))
+    return Result(
+        rows[0].split, protocol.name, _coverage(rows), strict, reference, left_out, dict(marks), uninformative
+    )
 
 
 def split_off_regions(results: Sequence[Result], protocols: Protocols) -> tuple[list[Result], list[Result]]:
@@ -118,8 +125,10 @@ def passes(rows: Sequence[ScoreRow], rate: PassRate, protocol: Protocol, strict:
     As in the reference evaluators, a case with no answer fails, and a group with none isn't counted.
     """
     answers: dict[tuple[str, int | None], set[bool]] = defaultdict(set)
+    # A case can't be wrong by an answer that says nothing.
+    counted = protocol.counted({row.metric for row in rows if row.metric not in rate.ignores})
     for row in rows:
-        value = None if row.metric in rate.ignores else counted_value(row, protocol, strict)
+        value = None if row.metric not in counted else counted_value(row, protocol, strict)
         if value is None and rate.unit == "group":
             continue
         group = row.group if rate.unit == "group" else None
@@ -144,10 +153,12 @@ def _scores(rows: Sequence[ScoreRow], protocol: Protocol, weights: Weights, *, s
     metrics = {name: fmean(values[name]) for name in protocol.metrics if name in values}
     has_total = protocol.sums_to == "total"
     dimensions = _dimensions(metrics, protocol, weights if has_total else {})
+    silent = protocol.uninformative([*dimensions, *metrics])
+    telling = {name: value for name, value in dimensions.items() if name not in silent}
     outcomes = {rate.name: passes(rows, rate, protocol, strict) for rate in protocol.pass_rates}
     pass_rates = {name: PERCENT * fmean(passed) for name, passed in outcomes.items() if passed}
     return Scores(
-        total=_weighted_mean(dimensions, protocol, weights) if has_total else None,
+        total=_weighted_mean(telling or dimensions, protocol, weights) if has_total else None,
         dimensions=dimensions,
         metrics=metrics,
         partial=bool(protocol.absent_metrics(metrics)),
@@ -164,7 +175,12 @@ def _dimensions(metrics: dict[str, float], protocol: Protocol, weights: Weights)
     for name, value in metrics.items():
         spec = protocol.metrics[name]
         members[spec.dimension][name] = spec.share(value) if protocol.rescaled else value
-    means = {dimension: _weighted_mean(values, protocol, weights) for dimension, values in members.items()}
+    means = {
+        dimension: _weighted_mean(
+            {name: values[name] for name in protocol.counted(values)}, protocol, weights
+        )
+        for dimension, values in members.items()
+    }
     return {dimension: mean for dimension, mean in means.items() if mean is not None}
 
 

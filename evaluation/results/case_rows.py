@@ -21,7 +21,11 @@ def case_rows(
     cases_by_id = {case.id: case for case in cases}
     flat = []
     for case_id, own_rows in rows_by_case.items():
-        scores = _figures(own_rows, protocols, weights) | {"problems": _problems(own_rows)}
+        marks = sorted({mark for row in own_rows for mark in row.marks})
+        scores = _figures(own_rows, protocols, weights) | {
+            "marks": ", ".join(marks) or None,
+            "problems": _problems(own_rows),
+        }
         labels = _labels(cases_by_id[case_id]) if case_id in cases_by_id else {}
         kept = {f"original_{name}" if name in scores else name: value for name, value in labels.items()}
         flat.append({"id": case_id, "split": own_rows[0].split} | kept | scores)
@@ -42,6 +46,10 @@ def _figures(rows: Sequence[ScoreRow], protocols: Protocols, weights: Weights) -
         spoiled = result.coverage.failed
         for name, value in figures_of(result.strict).items():
             figures.setdefault(name, None if spoiled and name not in result.strict.metrics else value)
+        if result.uninformative:
+            figures["uninformative"] = ", ".join(
+                filter(None, [figures.get("uninformative"), *result.uninformative])
+            )
         if protocols[result.protocol].sums_to == "total":
             figures.setdefault(TOTAL, None)
             figures.setdefault("partial", result.strict.partial)

@@ -3,8 +3,8 @@
 A run stores its protocols, so its tables can be made again without the plug-ins that defined them.
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 PERCENT = 100.0
@@ -17,7 +17,8 @@ Level = Literal["headline", "dimension", "metric"]
 class MetricSpec:
     """A metric's place in a table. It runs from `floor`, the worst value, to `ceiling`, the best.
 
-    A stand-in counts as the published metric that it `replaces`.
+    A stand-in counts as the published metric that it `replaces`. One that isn't `informative` was measured
+    not to tell good edits from bad, the way that this run scores it. It is shown, and enters no sum.
     """
 
     dimension: str
@@ -25,6 +26,7 @@ class MetricSpec:
     ceiling: float = 1
     weight: float = 1
     replaces: str | None = None
+    informative: bool = True
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -77,6 +79,31 @@ class Protocol:
     def absent_metrics(self, present: Iterable[str]) -> list[str]:
         covered = {self.published_name(name) for name in present}
         return [name for name in self.published_metrics if name not in covered]
+
+    def with_uninformative(self, names: Collection[str]) -> "Protocol":
+        specs = {name: replace(spec, informative=name not in names) for name, spec in self.metrics.items()}
+        return replace(self, metrics=specs)
+
+    def uninformative(self, figures: Collection[str]) -> list[str]:
+        """Those of a table's figures that rest on uninformative metrics alone."""
+
+        def parts(figure: str) -> list[str]:
+            metrics = [name for name in figures if name in self.metrics]
+            if self.level_of(figure) == "headline":
+                ignored = [name for rate in self.pass_rates if rate.name == figure for name in rate.ignores]
+                return [name for name in metrics if name not in ignored]
+            return [name for name in metrics if figure in (name, self.metrics[name].dimension)]
+
+        return [
+            figure
+            for figure in figures
+            if parts(figure) and not any(self.metrics[name].informative for name in parts(figure))
+        ]
+
+    def counted(self, metrics: Iterable[str]) -> list[str]:
+        """Those of the metrics that a sum of them takes: the informative ones, if there are any."""
+        names = list(metrics)
+        return [name for name in names if self.metrics[name].informative] or names
 
     def level_of(self, figure: str) -> Level:
         if figure in self.metrics:

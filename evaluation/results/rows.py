@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import FiniteFloat, model_validator
+from pydantic import Field, FiniteFloat, model_validator
 
 from ...core.models.chat.requests import RequestFailed
 from ...core.records import Box, Record
@@ -11,7 +11,7 @@ Status = Literal["scored", "not_applicable", "missing", "invalid", "failed"]
 
 
 class ScoreRow(Record):
-    """One metric of one case, or one checklist question: a row of `scores.jsonl`."""
+    """One metric of one case, or one checklist question: a row of `scores.jsonl`. `marks` are its edit's."""
 
     case_id: str
     split: str
@@ -21,6 +21,7 @@ class ScoreRow(Record):
     detail: str | None = None
     group: int | None = None
     question_id: str | None = None
+    marks: list[str] = Field(default=[], exclude_if=lambda marks: not marks)
 
     @model_validator(mode="after")
     def _has_a_value_if_scored(self) -> Self:
@@ -48,6 +49,20 @@ class Shape(Record):
     fps: float
 
 
+class Aligned(Record):
+    """How a source was aligned to its edit.
+
+    On each axis where it matters, `confidence` says from 0 to 1 how clearly the pixels favour one way.
+    `unsure` lists the axes that they left open, and `contradicted` has their way where a flag named another.
+    """
+
+    size: str = "crop"
+    time: str = "sample"
+    confidence: dict[str, float] = {}
+    unsure: list[str] = []
+    contradicted: dict[str, str] = {}
+
+
 class EditRow(Record):
     """What was handed in for a case, and how it compares with the source: a row of `edits.jsonl`."""
 
@@ -59,6 +74,8 @@ class EditRow(Record):
     source: Shape | None = None
     source_crop: Box | None = None
     looks_like: str | None = None
+    marks: dict[str, str] = {}
+    aligned: Aligned | None = None
     seconds: float | None = None
     peak_gpu_mb: float | None = None
 

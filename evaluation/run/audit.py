@@ -28,7 +28,7 @@ def passed_by_source(cards: Sequence[Scorecard]) -> list[Finding]:
     return [
         _finding(card, position)
         for card, position in checked_questions(cards)
-        if card.marks[position].value == PERCENT
+        if card.grades[position].value == PERCENT
     ]
 
 

@@ -5,6 +5,7 @@ comes, and a case with nothing left to compute is never decoded.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -14,15 +15,15 @@ from ...core.cache import Cache, fingerprint
 from ...core.errors import InputError, IvekitError
 from ...core.execution.devices import Gpus, gpus_in_use
 from ...core.execution.executor import Executor
-from ...core.execution.worker import Failure
+from ...core.execution.worker import Failure, is_the_videos_fault
 from ...core.io.progress import track
-from ...core.media import READER_VERSION, count_frames
+from ...core.media import READER_VERSION, count_frames, read_through
 from ...core.models.chat.client import Chat
 from ...core.models.chat.requests import RequestFailed
 from ...core.plugins import plugin_identity
-from ..frames.alignment import Alignment
 from ..frames.decode import AlignmentTarget
 from ..frames.probes import InvalidEdit, Pair
+from ..inputs.inspection.writing import Covering, write_covered
 from ..judging.checklists import JudgePanel
 from ..metrics import Metric, Score
 from ..metrics.guard import PluginFailed, failure_text, probes_of, score_case
@@ -49,17 +50,16 @@ class Scheduler:
         self,
         cards: Sequence[Scorecard],
         panel: JudgePanel | None,
-        alignment: Alignment,
         cache: Cache,
         *,
         proxies: bool,
     ) -> None:
         self.cards = cards
         self.panel = panel
-        self.alignment = alignment
         self.gpus = UsedGpus(cache)
         self._cache = cache
         self._makes_proxies = proxies
+        self._suspects: list[tuple[Scorecard, Failure]] = []
         needed = {metric for card in cards for metric in card.open_metrics}
         self.metrics = [metric for metric in cards[0].metrics if metric in needed]
         self._models = {metric.name: metric.models() for metric in self.metrics}
@@ -74,6 +74,8 @@ class Scheduler:
     ) -> Iterator[Scorecard]:
         """Yields each case that needed work, once it is done. `keep_workers` is for when more will come."""
         unfinished = [card for card in self.cards if not self._recall(card)]
+        self._settle_suspects(executor)
+        self._cover_writing(unfinished, executor)
         return track(self._finish(unfinished, executor, chats, keep_workers), len(unfinished), "Scoring")
 
     def describe(self, metric: Metric) -> dict[str, Any]:
@@ -88,19 +90,17 @@ class Scheduler:
         """Where the cache keeps the small copies of a readable edit and its source."""
         if not (self._makes_proxies and card.edit and card.facts.edit):
             return {}
-        source = source_proxy(self._cache, card.entry.video, AlignmentTarget(card.facts.edit, self.alignment))
-        return {"source": source, "edit": edit_proxy(self._cache, card.edit)}
+        source = source_proxy(self._cache, card.entry.video, AlignmentTarget(card.facts.edit, card.alignment))
+        return {"source": source, "edit": edit_proxy(self._cache, card.edit, card.checked.used_frames)}
 
     def _recall(self, card: Scorecard) -> bool:
         """Fill in what is already known, and say whether that is everything."""
         if card.edit is None:
             card.give_up("missing", "no edit was handed in")
             return True
-        try:
-            digest = self._cache.content_hash(card.edit)
-        except OSError as error:
-            card.give_up("invalid", f"the edit can't be read: {str(error.strerror).lower()}")
-            return True
+        if failure := card.checked.failure:
+            return self._settle_unchecked(card, failure)
+        digest = self._cache.content_hash(card.edit)
         card.key = fingerprint(_PAIR_VERSION, self._cache.content_hash(card.entry.video), digest)
         card.facts.sha256 = digest
         shapes = self._cache.get("shapes", self._shapes_key(card))
@@ -114,10 +114,35 @@ class Scheduler:
                 self.gpus.recall(key)
         if self.panel and card.questions:
             self.gpus.recall(fingerprint(card.key, self.panel.identity))
-            for position, verdict in enumerate(self.panel.recall(card.key, card.asked)):
+            for position, verdict in enumerate(self.panel.recall(self._judged_key(card), card.asked)):
                 if verdict:
                     card.answer(position, verdict)
         return not (card.open_questions or self._needs_decoding(card))
+
+    def _settle_unchecked(self, card: Scorecard, failure: Failure) -> bool:
+        """An edit that couldn't be inspected is never scored, since a trick would go unseen."""
+        if failure.reason in ("crashed", "timeout"):
+            self._suspects.append((card, failure))
+        else:
+            card.give_up("invalid" if isinstance(failure.error, InvalidEdit) else "failed", failure.detail)
+        return True
+
+    def _settle_suspects(self, executor: Executor) -> list[Scorecard]:
+        """An edit that hangs or crashes the decoder all by itself must not drop out of the scores."""
+        suspects, self._suspects = self._suspects, []
+        edits = {card.edit for card, _ in suspects if card.edit}
+        counts = dict(executor.map(count_frames, edits))
+        faults = {
+            edit: it for edit, it in counts.items() if isinstance(it, Failure) and is_the_videos_fault(it)
+        }
+        # A disk that has stopped answering hangs a decoder too.
+        plainly_read = dict(executor.map(read_through, faults))
+        for card, failure in suspects:
+            if card.edit in faults and plainly_read[card.edit] is None:
+                card.give_up("invalid", f"the edit can't be decoded: {faults[card.edit].detail}")
+            else:
+                card.give_up("failed", failure.detail)
+        return [card for card, _ in suspects]
 
     def _needs_decoding(self, card: Scorecard) -> bool:
         lacks_proxy = any(not path.exists() for path in self.proxies(card).values())
@@ -149,11 +174,10 @@ class Scheduler:
         yield from ((card, None) for card in cards if card.entry.case.id not in waiting)
         tasks = [self._task(card, card.edit) for card in waiting.values() if card.edit]
         networks = any(self._runs_a_network(metric) for task in tasks for metric in task.metrics)
-        suspects: list[tuple[Task, Failure]] = []
         for task, outcome in executor.map(measure, tasks, networks=networks):
             card = waiting[task.entry.case.id]
             if isinstance(outcome, Failure) and outcome.reason in ("crashed", "timeout"):
-                suspects.append((task, outcome))
+                self._suspects.append((card, outcome))
             elif isinstance(outcome, Failure):
                 status = "invalid" if isinstance(outcome.error, InvalidEdit) else "failed"
                 card.give_up(status, outcome.detail)
@@ -161,16 +185,29 @@ class Scheduler:
             else:
                 self._record_result(card, outcome)
                 yield card, outcome.pair
-        # An edit that hangs or crashes the decoder all by itself must not drop out of the scores.
-        frame_counts = dict(executor.map(count_frames, {task.edit for task, _ in suspects}))
-        for task, failure in suspects:
-            card = waiting[task.entry.case.id]
-            counted = frame_counts[task.edit]
-            if isinstance(counted, Failure) and counted.reason != "lost":
-                card.give_up("invalid", f"the edit can't be decoded: {counted.detail}")
-            else:
-                card.give_up("failed", failure.detail)
-            yield card, None
+        yield from ((card, None) for card in self._settle_suspects(executor))
+
+    def _cover_writing(self, cards: Sequence[Scorecard], executor: Executor) -> None:
+        """A checklist's judge reads the edit's file, so it gets a copy without the added text."""
+        waiting = defaultdict(list)
+        for card in cards:
+            writing = card.checked.findings.writing
+            if card.edit and writing and card.open_questions and not self._judged_edit(card).exists():
+                waiting[Covering(card.edit, writing, self._judged_edit(card))].append(card)
+        for covering, outcome in executor.map(write_covered, waiting):
+            if not isinstance(outcome, Failure):
+                continue
+            for card in waiting[covering]:
+                card.give_up("failed", f"the edit's text can't be covered: {outcome.detail}")
+
+    def _judged_edit(self, card: Scorecard) -> Path:
+        assert card.edit
+        is_covered = card.checked.findings.writing
+        return self._cache.path("covered", self._judged_key(card), ".mp4") if is_covered else card.edit
+
+    def _judged_key(self, card: Scorecard) -> str:
+        writing = card.checked.findings.writing
+        return fingerprint(card.key, writing) if writing else card.key
 
     def _runs_a_network(self, metric: Metric) -> bool:
         return (metric.needs_gpu or bool(self._models[metric.name])) and not metric.judged
@@ -182,7 +219,16 @@ class Scheduler:
                 metrics[metric] = probes_of(metric, card.entry.case)
             except PluginFailed as failure:
                 self._record_score(card, metric, failure, {})
-        return Task(card.entry, edit, metrics, self.alignment, self._makes_proxies, self._cache)
+        return Task(
+            card.entry,
+            edit,
+            metrics,
+            card.alignment,
+            self._makes_proxies,
+            self._cache,
+            card.checked.findings,
+            card.checked.used_frames,
+        )
 
     def _record_result(self, card: Scorecard, result: TaskResult) -> None:
         pair = result.pair
@@ -211,7 +257,9 @@ class Scheduler:
             except IvekitError as error:
                 self._record_score(card, metric, error, {})
         if self.panel and card.edit and card.open_questions:
-            verdicts = self.panel.ask(card.key, card.asked, card.entry.video, card.edit)
+            verdicts = self.panel.ask(
+                self._judged_key(card), card.asked, card.entry.video, self._judged_edit(card)
+            )
             self.gpus.record(fingerprint(card.key, self.panel.identity), gpus())
             for position, verdict in enumerate(verdicts):
                 if isinstance(verdict, RequestFailed):
@@ -232,13 +280,16 @@ class Scheduler:
             card.score(metric, score)
 
     def _shapes_key(self, card: Scorecard) -> str:
-        return fingerprint(worker.VERSION, READER_VERSION, card.key, self.alignment)
+        return fingerprint(worker.VERSION, READER_VERSION, card.key, card.alignment)
 
     def _score_key(self, card: Scorecard, metric: Metric) -> str:
         entry = card.entry
         texts = metric.case_key(entry.case, has_models=bool(self._models[metric.name]))
         masks = None
-        if metric.reads_masks:
+        if metric.reads_masks or (metric.takes_masks and any(entry.regions)):
             masks = [self._cache.content_hash(mask) if mask else None for mask in entry.regions]
-        alignment = self.alignment if metric.reads_source else None
-        return fingerprint(card.key, metric.name, self._methods[metric.name], texts, masks, alignment)
+        alignment = card.alignment if metric.reads_source else None
+        findings = card.checked.findings
+        seen = card.checked.used_frames, findings.repeats, findings.writing
+        amiss = [seen] if any(seen) else []
+        return fingerprint(card.key, metric.name, self._methods[metric.name], texts, masks, alignment, *amiss)

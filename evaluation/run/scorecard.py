@@ -9,6 +9,9 @@ from ...core.layouts import Entry
 from ...core.plugins import blaming, is_shipped
 from ...core.records import Case, Question
 from ..benchmarks import Benchmark
+from ..frames.alignment import Alignment
+from ..inputs.checks import Checked
+from ..inputs.inspection.marks import COPY_MARKS
 from ..judging.checklists import Verdict
 from ..judging.grading import grade, question_row, questions_of
 from ..metrics import Metric, Score
@@ -20,9 +23,10 @@ _UNFINISHED = "the run has not come to it yet"
 
 @dataclass
 class Scorecard:
-    """A case's rows so far: `scores` by metric, and `marks` and `answers` by position in `questions`.
+    """A case's rows so far: `scores` by metric, and `grades` and `answers` by position in `questions`.
 
-    `questions` pairs each with its group. `key` stands for the content of both videos.
+    `questions` pairs each with its group. `key` stands for the content of both videos. `checked` is what
+    the check found of the edit, with no findings in the official profile.
     """
 
     entry: Entry
@@ -30,10 +34,15 @@ class Scorecard:
     metrics: list[Metric]
     questions: list[tuple[int, Question]]
     facts: EditRow
+    checked: Checked
     key: str = ""
     scores: dict[str, ScoreRow] = field(default_factory=dict)
-    marks: dict[int, ScoreRow] = field(default_factory=dict)
+    grades: dict[int, ScoreRow] = field(default_factory=dict)
     answers: dict[int, list[AnswerRow]] = field(default_factory=dict)
+
+    @property
+    def alignment(self) -> Alignment:
+        return Alignment(self.checked.aligned.size, self.checked.aligned.time)
 
     @property
     def asked(self) -> list[Question]:
@@ -46,7 +55,7 @@ class Scorecard:
     @property
     def open_questions(self) -> dict[int, Question]:
         return {
-            position: question for position, question in enumerate(self.asked) if position not in self.marks
+            position: question for position, question in enumerate(self.asked) if position not in self.grades
         }
 
     @property
@@ -57,17 +66,20 @@ class Scorecard:
             for metric in self.metrics
         ]
         question_rows = [
-            self.marks.get(position)
+            self.grades.get(position)
             or question_row(self.entry.case, group, question, "failed", None, _UNFINISHED)
             for position, (group, question) in enumerate(self.questions)
         ]
-        return metric_rows + question_rows
+        rows = metric_rows + question_rows
+        marks = sorted(self.checked.marks)
+        return [row.model_copy(update={"marks": marks}) for row in rows] if marks else rows
 
     @property
     def answer_rows(self) -> list[AnswerRow]:
         return [row for position in range(len(self.questions)) for row in self.answers.get(position, [])]
 
     def score(self, metric: Metric, score: Score) -> None:
+        score = metric.adjusted(score, self.checked.findings)
         self.scores[metric.name] = self._row(metric, "scored", score.value, score.detail)
 
     def leave_unscored(self, metric: Metric, status: Status, detail: str) -> None:
@@ -80,12 +92,12 @@ class Scorecard:
             AnswerRow(case_id=case.id, group=group, question_id=question.id, **asdict(vote))
             for vote in verdict.votes
         ]
-        self.marks[position] = question_row(
+        self.grades[position] = question_row(
             case, group, question, "scored", grade(question, verdict.answer), None
         )
 
     def leave_unanswered(self, position: int, status: Status, detail: str) -> None:
-        self.marks[position] = question_row(self.entry.case, *self.questions[position], status, None, detail)
+        self.grades[position] = question_row(self.entry.case, *self.questions[position], status, None, detail)
 
     def give_up(self, status: Status, detail: str) -> None:
         """Everything that is still open gets one status."""
@@ -104,6 +116,7 @@ class Scorecard:
 def blank_card(
     entry: Entry,
     edit: Path | None,
+    checked: Checked,
     metrics: Sequence[Metric],
     metric_names: Sequence[str],
     benchmarks: Sequence[Benchmark],
@@ -113,8 +126,15 @@ def blank_card(
     questions = [
         (group, question) for group, question in questions_of(case) if slug(question.metric) in metric_names
     ]
-    facts = EditRow(case_id=case.id, split=case.split, file=edit.name if edit else None)
-    card = Scorecard(entry, edit, list(metrics), questions, facts)
+    facts = EditRow(
+        case_id=case.id,
+        split=case.split,
+        file=edit.name if edit else None,
+        marks=checked.marks,
+        aligned=checked.aligned if edit else None,
+        looks_like=next((mark for mark in COPY_MARKS if mark in checked.marks), None),
+    )
+    card = Scorecard(entry, edit, list(metrics), questions, facts, checked)
     for metric in metrics:
         try:
             if reason := _exemption(benchmarks, metric.name, case) or skip_reason(metric, entry):

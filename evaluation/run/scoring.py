@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from ...core.cache import Cache
+from ...core.config.loader import load_recipe
 from ...core.config.recipe import Recipe
 from ...core.errors import InputError
 from ...core.execution.executor import Executor
@@ -11,8 +13,9 @@ from ...core.io.progress import announce
 from ...core.layouts import Dataset, download
 from ...core.models.chat.ledger import Ledger
 from ..benchmarks import Benchmark, benchmarks_for, protocols_for
-from ..frames.alignment import Alignment
-from ..inputs.checks import Notice, check_edits, summarize_notices
+from ..frames.alignment import AlignmentChoice
+from ..frames.findings import Findings
+from ..inputs.checks import Checked, Notice, check_edits, notices_of, summarize_notices
 from ..inputs.edits import FoundEdits
 from ..inputs.edits_folder import Cost
 from ..inputs.subsets import Subset
@@ -21,7 +24,7 @@ from ..judging.connections import Connections, JudgeChoice
 from ..metrics import Metric, MetricOptions, Tools, metrics_of
 from ..metrics.guard import create_metric
 from ..results.profiles import OFFICIAL, PORTABLE, Profile
-from ..results.rows import ScoreRow
+from ..results.rows import Aligned, ScoreRow
 from ..results.weights import Weights
 from .prompt_dir import worded_metrics
 from .scheduler import Scheduler
@@ -37,7 +40,7 @@ class RunSettings:
     judges: JudgeChoice = field(default_factory=JudgeChoice)
     repeats: int = 1
     options: MetricOptions = field(default_factory=MetricOptions)
-    alignment: Alignment = field(default_factory=Alignment)
+    alignment: AlignmentChoice = field(default_factory=AlignmentChoice)
     weights: Weights = field(default_factory=dict)
     media: bool = True
     workers: int | None = None
@@ -96,23 +99,39 @@ class Scoring:
 
     def prepare(self, connections: Connections, executor: Executor) -> Scheduler:
         """Fetch the sources, check the edits and find every model. The scheduler then does the work."""
+        self._fetch()
+        checked = self._check_edits(executor)
         metrics = self._metrics(connections)
-        self._fetch_sources(with_masks=any(metric.reads_masks for metric in metrics))
-        self._check_edits(executor)
-        return self._plan(metrics, connections)
+        if any(metric.takes_masks for metric in metrics):
+            self._fetch(masks=True, needs_masks=any(metric.reads_masks for metric in metrics))
+            # A folder that has lost its masks is scored as if it never had any.
+            self.entries = [
+                entry if all(map(Path.exists, entry.masks.values())) else replace(entry, masks={})
+                for entry in self.entries
+            ]
+        return self._plan(metrics, checked, connections)
 
-    def _fetch_sources(self, with_masks: bool) -> None:
+    def _fetch(self, masks: bool = False, needs_masks: bool = False) -> None:
         # A case with no edit is fetched too, as the dataset's fingerprint covers its video.
-        download(self.dataset, source_files(self.entries, with_masks))
+        download(self.dataset, source_files(self.entries, masks))
         edited = [entry for entry in self.entries if entry.case.id in self.edits.by_case]
-        require_sources(edited, with_masks)
+        require_sources(edited, needs_masks)
 
-    def _check_edits(self, executor: Executor) -> None:
-        self.notices = check_edits(self.entries, self.edits, self.settings.alignment, executor, self.cache)
+    def _check_edits(self, executor: Executor) -> dict[str, Checked]:
+        classes = metrics_of(self.settings.profile)
+        reads_text = any(name not in classes or classes[name].reads_words for name in self._metric_names)
+        choice = self.settings.alignment
+        checked = check_edits(
+            self.dataset, self.entries, self.edits.by_case, choice, reads_text, executor, self.cache
+        )
+        if self.settings.profile is OFFICIAL:  # Its scores stay as published, and only carry the marks.
+            checked = {name: replace(result, findings=Findings()) for name, result in checked.items()}
+        self.notices = notices_of(self.entries, self.edits, checked)
         if self._is_baseline:  # Its copies are no mistake.
             self.notices = [notice for notice in self.notices if notice.kind != "copy"]
         for line in summarize_notices(self.notices, self.edits.better_pattern):
             announce(line)
+        return checked
 
     def _judge_recipes(
         self, benchmark: Benchmark | None, locate: Callable[[str], str] | None = None
@@ -130,21 +149,23 @@ class Scoring:
             name: metric for name, metric in metrics_of(OFFICIAL).items() if name in self._worded_metrics
         }
         options = self.settings.options if reworded else replace(self.settings.options, prompt_dir=None)
-        tools = Tools(self.cache, options, lambda: connections.judge(self._rating_recipe()))
+        is_default_judge = self._rating_recipe().models.judge == load_recipe().models.judge
+        tools = Tools(self.cache, options, lambda: connections.judge(self._rating_recipe()), is_default_judge)
         chosen = [reworded.get(name, classes[name]) for name in self._metric_names if name in classes]
-        return [
-            create_metric(metric, tools)
-            for metric in chosen
-            if not self.ledger.dry_run or "judge" in metric.uses
-        ]
+        if not self.ledger.dry_run:
+            return [create_metric(metric, tools) for metric in chosen]
+        asking = (create_metric(metric, tools) for metric in chosen if "judge" in metric.uses)
+        return [metric for metric in asking if metric.judged]
 
     def _rating_recipe(self) -> Recipe:
         recipes = self._rating_recipes or self._checklist_recipes or self.settings.judges.recipes("default")
         return recipes[0]
 
-    def _plan(self, metrics: list[Metric], connections: Connections) -> Scheduler:
+    def _plan(
+        self, metrics: list[Metric], checked: Mapping[str, Checked], connections: Connections
+    ) -> Scheduler:
         dry_run = self.ledger.dry_run
-        self.cards = self._blank_cards(metrics)
+        self.cards = self._blank_cards(metrics, checked)
         if not dry_run and not any(card.rows for card in self.cards):
             raise InputError(
                 f"The chosen cases have no question on {', '.join(self._metric_names)}. Change --metrics."
@@ -152,21 +173,17 @@ class Scoring:
         return Scheduler(
             self.cards,
             self._judge_panel(connections),
-            self.settings.alignment,
             self.cache,
             proxies=self.settings.media and not dry_run,
         )
 
-    def _blank_cards(self, metrics: list[Metric]) -> list[Scorecard]:
-        copy_kinds = {
-            notice.name: notice.kind for notice in self.notices if notice.kind in ("copy", "side_by_side")
-        }
+    def _blank_cards(self, metrics: list[Metric], checked: Mapping[str, Checked]) -> list[Scorecard]:
         cards = []
         for entry in self.entries:
             case_id = entry.case.id
             edit = self.edits.by_case.get(case_id)
-            card = blank_card(entry, edit, metrics, self._metric_names, self.benchmarks)
-            card.facts.looks_like = copy_kinds.get(case_id)
+            found = checked.get(case_id) or Checked(Aligned())
+            card = blank_card(entry, edit, found, metrics, self._metric_names, self.benchmarks)
             if cost := self._costs.get(case_id):
                 card.facts.seconds = cost.seconds
                 card.facts.peak_gpu_mb = cost.peak_gpu_mb

@@ -16,7 +16,7 @@ from ...core.layouts.dataset import cases_fingerprint, video_hashes
 from ...core.plugins import Plugin, is_shipped, plugin_record, registered
 from ...core.records import Case
 from ..benchmarks import Benchmark
-from ..frames.alignment import Alignment
+from ..frames.alignment import AXES
 from ..judging.checklists import agreement
 from ..metrics.shipped_base import ShippedMetric
 from ..results.aggregation import aggregate, split_off_regions
@@ -25,6 +25,7 @@ from ..results.protocols import Protocols
 from ..results.rows import EditRow
 from ..results.weights import Weights
 from ..runfolder import RunInputs, RunRows
+from .alignments import alignment_departures, describe_alignments
 from .languages import language_caveats
 from .scheduler import Scheduler
 from .scoring import Scoring
@@ -63,7 +64,7 @@ def provenance(
         "dataset": _dataset(scoring.dataset, run) | describe_cases(cases, inputs),
         "profile": settings.profile.name,
         "weights": dict(settings.weights),
-        "alignment": asdict(scheduler.alignment),
+        "alignment_asked": {axis: getattr(settings.alignment, axis) for axis in AXES},
         "repeats": scheduler.panel.identity["repeats"] if scheduler.panel else None,
         "checklist": scheduler.panel.identity if scheduler.panel else None,
         "models": _models(scheduler),
@@ -166,6 +167,7 @@ def summarize_scores(
         "regions": [*map(asdict, regions)],
         "agreement": asdict(agreed) if agreed else None,
         "edits": compare_shapes(rows.edits),
+        **describe_alignments(rows.edits),
         "breakdowns": {
             by: {label: [*map(asdict, results)] for label, results in groups.items()}
             for by, groups in breakdowns.items()
@@ -221,11 +223,7 @@ def _dataset(dataset: Dataset, run: Path) -> dict[str, Any]:
 
 
 def _departures(scheduler: Scheduler, weights: Weights) -> list[str]:
-    departures = []
-    if scheduler.alignment.size != Alignment.size:
-        departures.append("Sources are stretched to the edit's size, not cropped.")
-    if scheduler.alignment.time != Alignment.time:
-        departures.append("Sources keep their first frames, not evenly spaced ones.")
+    departures = alignment_departures([card.facts for card in scheduler.cards])
     if weights:
         changed = ", ".join(f"{name} {weight:g}" for name, weight in weights.items())
         departures.append(f"The weights differ: {changed}.")

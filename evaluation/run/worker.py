@@ -1,24 +1,32 @@
 """One case in a worker: each video is decoded once, and every metric that needs no judge is scored."""
 
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ...core.cache import Cache, fingerprint
-from ...core.errors import IvekitError, UnreadableVideo
+from ...core.errors import IvekitError
 from ...core.execution.devices import Gpus, gpus_in_use
 from ...core.execution.worker import computing
 from ...core.layouts import Entry
 from ...core.media import READER_VERSION, VideoReader
 from ...core.records import Box, Case
 from ..frames.alignment import Alignment
-from ..frames.decode import AlignmentTarget, check_scorable, expected_frames, read_video, shape_of
+from ..frames.decode import (
+    AlignmentTarget,
+    blaming_input,
+    blaming_the_edit,
+    check_scorable,
+    expected_frames,
+    read_video,
+    shape_of,
+)
+from ..frames.findings import Findings
 from ..frames.previews import Proxy
-from ..frames.probes import InvalidEdit, Pair, Probe, Readings, metric_error
+from ..frames.probes import Pair, Probe, Readings, metric_error
 from ..metrics import Metric, Score
 from ..metrics.guard import score_case
 from ..results.rows import Shape
@@ -39,6 +47,8 @@ class Task:
     alignment: Alignment
     proxies: bool
     cache: Cache
+    findings: Findings = field(default_factory=Findings)
+    used_frames: int | None = None
 
 
 @dataclass(frozen=True)
@@ -62,16 +72,16 @@ def measure(task: Task) -> TaskResult:
         return list(dict.fromkeys(probe for metric in metrics for probe in task.metrics[metric]))
 
     source_probes = probes_for(metric for metric in task.metrics if metric.reads_source)
-    mask_probes = probes_for(metric for metric in task.metrics if metric.reads_masks)
+    mask_probes = probes_for(metric for metric in task.metrics if metric.takes_masks)
     judge_probes = probes_for(metric for metric in task.metrics if metric.judged)
 
-    with _blaming("source", source), VideoReader(source) as reader:
+    with blaming_input("source", source), VideoReader(source) as reader:
         frames = task.cache.get("lengths", _length_key(task)) or expected_frames(reader)
         claimed = shape_of(reader, frames)
         stored_size = reader.info.source_size
     edit_readings = _read_edit(task, probes_for(task.metrics), claimed)
     target = AlignmentTarget(edit_readings.shape, task.alignment)
-    with _blaming("source", source):
+    with blaming_input("source", source):
         source_readings = _read_source(task, source_probes, target, claimed)
     mask_readings = []
     if mask_probes:
@@ -79,19 +89,22 @@ def measure(task: Task) -> TaskResult:
             _read_mask(mask, mask_probes, target) if mask else None for mask in task.entry.regions
         ]
 
-    pair = Pair(edit_readings, source_readings, tuple(mask_readings))
+    pair = Pair(edit_readings, source_readings, tuple(mask_readings), task.findings)
     scores = {
         metric.name: _score(metric, task.entry.case, pair) for metric in task.metrics if not metric.judged
     }
     if torch := sys.modules.get("torch"):
         torch.cuda.empty_cache()  # A local judge needs that memory on its turn.
-    for_judge = Pair(_only(edit_readings, judge_probes), _only(source_readings, judge_probes))
+    for_judge = Pair(
+        _only(edit_readings, judge_probes), _only(source_readings, judge_probes), (), task.findings
+    )
     source_crop = target.fit((claimed.width, claimed.height)).kept_of(stored_size)
     return TaskResult(scores, for_judge, source_crop, gpus_in_use())
 
 
-def edit_proxy(cache: Cache, edit: Path) -> Path:
-    return cache.path("proxies", fingerprint(VERSION, cache.content_hash(edit)), ".mp4")
+def edit_proxy(cache: Cache, edit: Path, used_frames: int | None) -> Path:
+    trimmed = [used_frames] if used_frames else []
+    return cache.path("proxies", fingerprint(VERSION, cache.content_hash(edit), *trimmed), ".mp4")
 
 
 def source_proxy(cache: Cache, source: Path, target: AlignmentTarget) -> Path:
@@ -111,11 +124,15 @@ def _score(metric: Metric, case: Case, pair: Pair) -> Score | IvekitError:
 
 
 def _read_edit(task: Task, probes: list[Probe[Any]], source: Shape) -> Readings:
-    proxy = _absent_proxy(task, edit_proxy(task.cache, task.edit))
-    try:
-        return read_video(task.edit, [*probes, *proxy], check=partial(check_scorable, source=source))
-    except UnreadableVideo as error:
-        raise InvalidEdit(f"the edit can't be read: {error}") from None
+    proxy = _absent_proxy(task, edit_proxy(task.cache, task.edit, task.used_frames))
+    with blaming_the_edit():
+        return read_video(
+            task.edit,
+            [*probes, *proxy],
+            check=partial(check_scorable, source=source),
+            used_frames=task.used_frames,
+            repeats=task.findings.repeats,
+        )
 
 
 def _read_source(task: Task, probes: list[Probe[Any]], target: AlignmentTarget, claimed: Shape) -> Readings:
@@ -125,6 +142,8 @@ def _read_source(task: Task, probes: list[Probe[Any]], target: AlignmentTarget, 
     digest = cache.content_hash(source)
     edit = target.edit
     aligned = VERSION, READER_VERSION, digest, edit.width, edit.height, edit.frames, target.alignment
+    if target.alignment.time == "rate":
+        aligned += (edit.fps,)
     keys = {probe: fingerprint(aligned, probe.identity()) for probe in probes if probe.cached}
     known = {}
     for probe, key in keys.items():
@@ -144,7 +163,7 @@ def _read_source(task: Task, probes: list[Probe[Any]], target: AlignmentTarget, 
 
 
 def _read_mask(mask: Path, probes: list[Probe[Any]], target: AlignmentTarget) -> Readings:
-    with _blaming("mask", mask):
+    with blaming_input("mask", mask):
         return read_video(mask, probes, target)
 
 
@@ -155,11 +174,3 @@ def _absent_proxy(task: Task, path: Path) -> list[Proxy]:
 def _only(video: Readings, probes: list[Probe[Any]]) -> Readings:
     kept = {probe: reading for probe, reading in video.readings.items() if probe in probes}
     return Readings(video.shape, kept)
-
-
-@contextmanager
-def _blaming(role: str, path: Path) -> Iterator[None]:
-    try:
-        yield
-    except UnreadableVideo as error:
-        raise UnreadableVideo(f"the {role} {path.name} can't be read: {error}") from None

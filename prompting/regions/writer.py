@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...core.cache import Cache
 from ...core.config.recipe import Prompts
-from ...core.errors import InputError, UnreadableVideo
+from ...core.errors import InputError, UnreachableVideo, UnreadableVideo
 from ...core.io.progress import track
 from ...core.media import VideoReader, count_frames, video_named
 from ...core.records import Case, Clip
@@ -86,7 +86,7 @@ class RegionWriter:
             with VideoReader(mask) as reader:
                 masks = (frame.gray((clip.width, clip.height)) > 127 for frame in reader)
                 write_masks(work.root / region, masks, clip.fps)
-        except UnreadableVideo as error:
+        except (UnreadableVideo, UnreachableVideo) as error:
             raise InputError(f"The mask {mask} can't be read: {error}.") from error
         instruction.region = region
         instruction.region_source = origin
@@ -94,6 +94,8 @@ class RegionWriter:
 
 def _fits(mask: Path, clip: Clip) -> bool:
     """Whether the mask is still there, and the clip hasn't been cropped anew."""
+    if not mask.exists():
+        return False
     try:
         with VideoReader(mask) as reader:
             return reader.info.size == (clip.width, clip.height)

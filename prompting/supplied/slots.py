@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 from ...core.records import Clip, Subject
+from ...core.vocabulary.instructions.actions import under_way
 from ...core.vocabulary.noun_phrases import NounPhrase
 from ...core.vocabulary.things import with_article
 from ..kinds.catalog import Kind, Value, traits_of
 from ..kinds.clauses import attributes_end
 from ..kinds.wording import Slots
-from .actions import under_way
 from .phrases import Named
 from .sentences import Reading
 

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from ...core.errors import InputError, UnreadableVideo
+from ...core.errors import InputError, UnreachableVideo, UnreadableVideo
 from ...core.io.progress import track
 from ...core.layouts import Dataset, Entry, download
 from ...core.media import VideoReader
@@ -56,7 +56,7 @@ def _shape(video: Path) -> dict[str, int]:
         with VideoReader(video) as reader:
             info = reader.info
         return dict(zip(_SHAPE, (*info.size, info.claimed_frames), strict=True))
-    except UnreadableVideo:
+    except (UnreadableVideo, UnreachableVideo):
         return {}
 
 

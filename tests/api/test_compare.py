@@ -103,8 +103,8 @@ def test_incomplete_and_partial_runs_are_shown_but_not_ranked(run, compare):
     result = compare(run("outage", rows=failed), run("few", rows=few), run("plain"))
     assert standings(result) == [
         (1, "plain", []),
-        (None, "outage", ["incomplete"]),
         (None, "few", ["partial"]),
+        (None, "outage", ["incomplete"]),
     ]
     assert result.leaderboards[0].tests == []
 

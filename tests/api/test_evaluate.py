@@ -136,7 +136,7 @@ def test_a_refusal_counts_against_the_edit_and_a_muddled_reply_does_not(
 
 def test_replacing_one_edit_rescores_only_that_one(evaluate, server, tmp_path):
     before = rows(evaluate().run / "scores.jsonl")
-    encode(tmp_path / "edits" / "short_0002.mp4", clip(frames=8))
+    encode(tmp_path / "edits" / "short_0002.mp4", clip(60, frames=8))
     result = evaluate()
     after = rows(result.run / "scores.jsonl")
     assert result.usage[0].requests == 6

@@ -97,7 +97,7 @@ def change_the_texts():
         (lambda: edits("a", seed=50) and {"shard": None}, "edits differ: the case a has another edit"),
         (lambda: {"folder": edits("dcab", "other/edits", 50)}, "held other videos"),
         (lambda: {"weights": "quality=2"}, "weights quality is None in one and 2.0"),
-        (lambda: {"align_size": "stretch"}, "alignment size is .* in one and stretch"),
+        (lambda: {"align_size": "stretch"}, "alignment_asked size is auto in one and stretch"),
         (lambda: {"profile": "official", "metrics": "temporal_flickering"}, "profile is portable in one"),
     ],
 )
@@ -124,7 +124,7 @@ def test_a_subset_says_so_everywhere_and_is_not_set_beside_a_whole_run(table):
         api.compare(["calm", whole], "board")
     api.compare(["calm", whole], "board", force=True)
     for name in ("leaderboard.html", "leaderboard.md", "leaderboard.tex", "leaderboard.csv"):
-        assert "calm is partial" in Path("board", name).read_text()
+        assert "with only some of the metrics or cases: calm" in Path("board", name).read_text()
     with pytest.raises(api.InputError, match="one of the runs"):
         api.merge(["calm", whole], whole)
     Path("calm/inputs.json").unlink()

@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from support.execution.inline import InlineExecutor
 from support.standins.chat_servers import GeminiServer
 from support.standins.checklist_judge import prompt_folder, reply
 
@@ -19,3 +20,8 @@ def gemini(monkeypatch):
 @pytest.fixture
 def prompts(tmp_path):
     return prompt_folder(tmp_path / "authors")
+
+
+@pytest.fixture
+def inline(monkeypatch):
+    monkeypatch.setattr("ivekit.evaluation.run.run.open_executor", lambda *_: InlineExecutor())

@@ -1,4 +1,4 @@
-// A click on a heading sorts by its column. Cells without a number go last either way.
+// A click on a heading sorts by its column. Cells without a number, and unranked runs, go last either way.
 for (const table of document.querySelectorAll("table.sortable")) {
   const headings = [...table.tHead.rows[0].cells];
   headings.forEach((heading, column) => heading.addEventListener("click", () => {
@@ -13,6 +13,7 @@ for (const table of document.querySelectorAll("table.sortable")) {
       const [x, y] = [Number(first.dataset.order), Number(second.dataset.order)];
       return Number.isNaN(x) - Number.isNaN(y) || sign * (x - y) || 0;
     });
+    rows.sort((one, other) => ("last" in one.dataset) - ("last" in other.dataset));
     table.tBodies[0].append(...rows);
     headings.forEach((other) => other.removeAttribute("aria-sort"));
     heading.setAttribute("aria-sort", descending ? "descending" : "ascending");

@@ -5,7 +5,7 @@ import numpy as np
 from ....core.records import Case
 from ...frames.probes import Pair
 from ..base import Score
-from .sampled import SampledMetric
+from .sampled import QualityMetric
 
 
 def consistency(embeddings: np.ndarray) -> float:
@@ -16,9 +16,8 @@ def consistency(embeddings: np.ndarray) -> float:
     return float(np.clip([to_previous, embeddings[1:] @ embeddings[0]], 0, 1).mean())
 
 
-class SubjectConsistency(SampledMetric):
+class SubjectConsistency(QualityMetric):
     name = "subject_consistency"
-    dimension = "quality"
     method = "DINOv2-small on sampled frames, in place of DINO ViT-S/16 on all"
     uses = ("dino",)
 
@@ -26,9 +25,8 @@ class SubjectConsistency(SampledMetric):
         return Score(consistency(self.tools.dino.embed_images(pair.edit[self.sampling])))
 
 
-class BackgroundConsistency(SampledMetric):
+class BackgroundConsistency(QualityMetric):
     name = "background_consistency"
-    dimension = "quality"
     method = "SigLIP on sampled frames, in place of CLIP on all"
     uses = ("siglip",)
 

@@ -1,5 +1,6 @@
 """The two metrics of steadiness, which look at every frame and need no network."""
 
+from dataclasses import dataclass
 from statistics import fmean
 
 import cv2
@@ -7,7 +8,7 @@ import numpy as np
 
 from ....core.media.frame import resize
 from ....core.records import Case
-from ...frames.probes import Meter, Pair, Picture, Watch
+from ...frames.probes import Meter, Pair, Picture, Probe, Stream
 from ..base import Score
 from ..shipped_base import ShippedMetric, StandIn
 
@@ -17,15 +18,31 @@ _FLOW_SIZE = (256, 256)
 class _Errors(Meter[float]):
     """Reads 1 when the pairs of images that it compared were all equal, and 0 for black against white."""
 
-    def __init__(self) -> None:
+    def __init__(self, repeats: frozenset[int] = frozenset()) -> None:
+        self._repeats = repeats
         self._errors: list[float] = []
         self._recent: list[np.ndarray] = []
+
+    def wants(self, position: int) -> bool:
+        return position not in self._repeats
 
     def compare(self, first: np.ndarray, second: np.ndarray) -> None:
         self._errors.append(cv2.norm(first, second, cv2.NORM_L1) / first.size)
 
     def reading(self) -> float:
-        return 1 - fmean(self._errors or [0]) / 255
+        if not self._errors:
+            return 0 if self._repeats else 1
+        return 1 - fmean(self._errors) / 255
+
+
+@dataclass(frozen=True)
+class Steadiness(Probe[float]):
+    """Reads a video as if its repeated frames weren't there, since a repeat is no steadiness."""
+
+    kind: type[_Errors]
+
+    def meter(self, stream: Stream) -> Meter[float]:
+        return self.kind(stream.repeats)
 
 
 class FrameDifferences(_Errors):
@@ -38,8 +55,8 @@ class FrameDifferences(_Errors):
 class InterpolationErrors(_Errors):
     """Predicts each odd frame by moving its two neighbours halfway along the flow between them."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, repeats: frozenset[int] = frozenset()) -> None:
+        super().__init__(repeats)
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
         self._grid = np.dstack(np.meshgrid(*map(np.arange, _FLOW_SIZE))).astype(np.float32)
 
@@ -66,11 +83,11 @@ class TemporalFlickering(ShippedMetric):
     name = "temporal_flickering"
     dimension = "quality"
 
-    def probes(self, case: Case) -> tuple[Watch[float]]:
-        return (Watch(FrameDifferences),)
+    def probes(self, case: Case) -> tuple[Steadiness]:
+        return (Steadiness(FrameDifferences),)
 
     def score(self, case: Case, pair: Pair) -> Score:
-        return Score(pair.edit[Watch(FrameDifferences)])
+        return Score(pair.edit[Steadiness(FrameDifferences)])
 
 
 class MotionSmoothness(StandIn):
@@ -78,8 +95,8 @@ class MotionSmoothness(StandIn):
     dimension = "quality"
     method = "interpolation along optical flow at 256 × 256, in place of AMT-G"
 
-    def probes(self, case: Case) -> tuple[Watch[float]]:
-        return (Watch(InterpolationErrors),)
+    def probes(self, case: Case) -> tuple[Steadiness]:
+        return (Steadiness(InterpolationErrors),)
 
     def score(self, case: Case, pair: Pair) -> Score:
-        return Score(pair.edit[Watch(InterpolationErrors)])
+        return Score(pair.edit[Steadiness(InterpolationErrors)])

@@ -8,31 +8,30 @@ from ....core.layouts import Entry
 from ....core.records import Case
 from ...frames.probes import Pair, Readings
 from ..base import Score
-from .sampled import SampledMetric
+from .sampled import QualityMetric, SampledMetric
 
 
 class _Embedded(SampledMetric):
     uses = ("siglip",)
 
-    def frames(self, readings: Readings) -> np.ndarray:
-        return self.tools.siglip.embed_images(readings[self.sampling])
+    def frames(self, readings: Readings, pair: Pair) -> np.ndarray:
+        return self.tools.siglip.embed_images(self.frames_of(readings, pair))
 
-    def video(self, readings: Readings) -> np.ndarray:
-        mean = self.frames(readings).mean(axis=0)
+    def video(self, readings: Readings, pair: Pair) -> np.ndarray:
+        mean = self.frames(readings, pair).mean(axis=0)
         return mean / np.linalg.norm(mean)
 
-    def match(self, readings: Readings, text: str) -> float:
-        return _cosine(self.video(readings), self.tools.siglip.embed_texts([text])[0])
+    def match(self, pair: Pair, text: str) -> float:
+        return _cosine(self.video(pair.edit, pair), self.tools.siglip.embed_texts([text])[0])
 
 
-class TechnicalQuality(_Embedded):
+class TechnicalQuality(_Embedded, QualityMetric):
     name = "technical_quality"
-    dimension = "quality"
     replaces = "vtss"
     method = "SigLIP's lean to descriptions of good pictures over bad ones, in place of VTSS"
 
     def score(self, case: Case, pair: Pair) -> Score:
-        return Score(self.tools.siglip.technical_quality(self.frames(pair.edit)))
+        return Score(self.tools.siglip.technical_quality(self.frames(pair.edit, pair)))
 
 
 class OverallSemanticConsistency(_Embedded):
@@ -40,26 +39,28 @@ class OverallSemanticConsistency(_Embedded):
     needs = "a `target_prompt`"
     dimension = "compliance"
     english_only = "SigLIP's text encoder"
+    reads_words = True
     method = "SigLIP against the target prompt's first 64 tokens, in place of VideoCLIP-XL"
 
     def skips(self, entry: Entry) -> str | None:
         return None if entry.case.target_prompt else "the case has no target prompt"
 
     def score(self, case: Case, pair: Pair) -> Score:
-        return Score(self.match(pair.edit, case.target_prompt or ""))
+        return Score(self.match(pair, case.target_prompt or ""))
 
 
 class PhraseSemanticConsistency(_Embedded):
     name = "phrase_semantic_consistency"
     dimension = "compliance"
     english_only = "SigLIP's text encoder"
+    reads_words = True
     method = "SigLIP, in place of VideoCLIP-XL"
 
     def settings(self) -> dict[str, Any]:
         return super().settings() | {"phrase": self.tools.options.phrase}
 
     def score(self, case: Case, pair: Pair) -> Score:
-        match = self.match(pair.edit, phrase_of(case, self.tools.options.phrase))
+        match = self.match(pair, phrase_of(case, self.tools.options.phrase))
         return Score(1 - match if only_removes(case) else match)
 
 
@@ -70,7 +71,7 @@ class SemanticFidelity(_Embedded):
     reads_source = True
 
     def score(self, case: Case, pair: Pair) -> Score:
-        return Score(_cosine(self.video(pair.source), self.video(pair.edit)))
+        return Score(_cosine(self.video(pair.source, pair), self.video(pair.edit, pair)))
 
 
 def phrase_of(case: Case, field: str) -> str:

@@ -103,7 +103,11 @@ def _intervals(board: Leaderboard, colors: Mapping[str, str]) -> LeaderboardChar
 def _radar(
     board: Leaderboard, best: list[Standing], colors: Mapping[str, str], cut_note: str
 ) -> LeaderboardChart | None:
-    metrics = [name for name in metrics_in(board) if all(name in row.scores for row in best)]
+    metrics = [
+        name
+        for name in metrics_in(board)
+        if all(name in row.scores for row in best) and board.rules.metrics[name].informative
+    ]
     if len(metrics) < 3:
         return None
     signs = np.array([board.rules.direction_of(name) for name in metrics])

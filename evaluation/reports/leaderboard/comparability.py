@@ -74,6 +74,13 @@ def _profiles_differ(first: ComparedRun, second: ComparedRun) -> str | None:
     ours, theirs = first.summary["profile"], second.summary["profile"]
     if ours != theirs:
         return f"{ours} and {theirs}"
+    for key in first.matrices.keys() & second.matrices.keys():
+        one, other = first.matrices[key], second.matrices[key]
+        differing = set(one.result.uninformative) ^ set(other.result.uninformative)
+        if not _judges_differ(first, second) and (
+            shared := differing & {*one.columns} & {*other.columns} & {*one.protocol.metrics}
+        ):
+            return f"both {ours}, but only one leaves {min(shared)} out of its sums"
     # A metric's method is prose, and its models are compared on their own.
     for part in ("models", "metrics"):
         for name, our_facts in first.summary.get(part, {}).items():

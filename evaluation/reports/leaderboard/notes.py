@@ -7,8 +7,9 @@ from ...results.profiles import PROFILES
 from ...results.statistics.intervals import few_cases_note
 from ...results.statistics.matrix import ScoreMatrix
 from ..table import words
+from ..terminal import marks_text, uninformative_note
 from .comparability import Mismatch
-from .records import Leaderboard
+from .records import Leaderboard, Standing
 from .runs import ComparedRun
 
 DOES_NOTHING = "does nothing"
@@ -18,14 +19,21 @@ def caveats(runs: Sequence[ComparedRun], forced: Sequence[Mismatch]) -> list[str
     """What holds for every table and chart."""
     profiles = dict.fromkeys(run.summary["profile"] for run in runs)
     warnings = [f"Forced comparison: {mismatch}." for mismatch in forced]
-    warnings += [
-        f"{run.name} is partial: it has only some of the cases." for run in runs if run.folder.left_out()
-    ]
+    warnings += [f"{run.name}: {line}" for run in runs for line in run.summary.get("alignment_warnings", [])]
     warnings += dict.fromkeys(caveat for run in runs for caveat in run.summary.get("caveats", []))
     return warnings + [PROFILES[name].caveat for name in profiles if name in PROFILES]
 
 
-def run_notes(runs: Sequence[ComparedRun], key: TableKey, fullest: ScoreMatrix) -> list[str]:
+def figure_caveats(rows: Sequence[Standing], uninformative: Sequence[str]) -> list[str]:
+    """What goes with one leaderboard's numbers into every file."""
+    partial = sorted(row.name for row in rows if "partial" in row.marks)
+    lacking = [f"Partial, with only some of the metrics or cases: {', '.join(partial)}."] if partial else []
+    return lacking + ([words(uninformative_note(uninformative))] if uninformative else [])
+
+
+def run_notes(
+    runs: Sequence[ComparedRun], key: TableKey, fullest: ScoreMatrix, contenders: Sequence[str]
+) -> list[str]:
     notes = few_cases_note(len(fullest.cases))
     if absent := fullest.protocol.absent_metrics(fullest.result.strict.metrics):
         notes.append(f"Partial: no score for {words(', '.join(absent))}.")
@@ -33,9 +41,10 @@ def run_notes(runs: Sequence[ComparedRun], key: TableKey, fullest: ScoreMatrix) 
         matrix = run.matrices[key]
         if run.is_incomplete(key):
             notes.append(f"{run.name} is not ranked: it lacks some scores. Run its evaluate command again.")
-        elif different := sorted(matrix.published_metrics ^ fullest.published_metrics):
-            names = words(", ".join(different))
-            notes.append(f"{run.name} is not ranked: its metrics differ ({names}).")
+        elif run.name not in contenders and matrix.result.strict.partial:
+            notes.append(f"{run.name} is not ranked: it lacks {_lacking(matrix)}.")
+        if matrix.result.marks:
+            notes.append(f"{run.name} has marked edits: {marks_text(matrix.result.marks)}.")
         notes += _coverage_notes(run.name, matrix) + _length_notes(run, matrix)
     return notes
 
@@ -56,6 +65,11 @@ def baseline_notes(board: Leaderboard) -> list[str]:
             unproven.append(editor)
     names = ", ".join(dict.fromkeys(unproven))
     return [f"Not shown to beat doing nothing on {words(board.ranked_by)}: {names}."] if names else []
+
+
+def _lacking(matrix: ScoreMatrix) -> str:
+    cases = [f"{matrix.result.left_out} of the cases"] if matrix.result.left_out else []
+    return words(", ".join(cases + matrix.protocol.absent_metrics(matrix.result.strict.metrics)))
 
 
 def _coverage_notes(name: str, matrix: ScoreMatrix) -> list[str]:

@@ -12,7 +12,7 @@ from ...results.statistics.intervals import estimates
 from ...results.statistics.paired import ALPHA, gaps_between, holm
 from .categories import category_scores
 from .comparability import Mismatch, shared_cases
-from .notes import DOES_NOTHING, baseline_notes, caveats, run_notes
+from .notes import DOES_NOTHING, baseline_notes, caveats, figure_caveats, run_notes
 from .published import published
 from .records import Leaderboard, PairedTest, Standing
 from .runs import ComparedRun
@@ -20,6 +20,7 @@ from .runs import ComparedRun
 
 def leaderboards(runs: Sequence[ComparedRun], forced: Sequence[Mismatch]) -> list[Leaderboard]:
     """A leaderboard for each split and protocol. The tests of all are corrected together."""
+    runs = sorted(runs, key=lambda run: run.name)  # So that nothing depends on the order of the arguments.
     keys = dict.fromkeys(key for run in runs for key in run.matrices)
     boards = [_board(key, [run for run in runs if key in run.matrices], forced) for key in keys]
     adjusted = iter(holm([test.p for board in boards for test in board.tests]))
@@ -40,32 +41,35 @@ def _board(key: TableKey, runs: Sequence[ComparedRun], forced: Sequence[Mismatch
     rules = _common_rules([run.matrices[key].protocol for run in runs])
     finished = [run for run in runs if not run.is_incomplete(key)]
     fullest = max(
-        (run.matrices[key] for run in finished or runs), key=lambda matrix: len(matrix.published_metrics)
+        (run.matrices[key] for run in finished or runs),
+        key=lambda matrix: (len(matrix.published_metrics), len(matrix.cases)),
     )
-    ranked_by = next(iter(fullest.figures), "total")
+    uninformative = list(
+        dict.fromkeys(name for run in runs for name in run.matrices[key].result.uninformative)
+    )
+    telling = [name for name in fullest.figures if name not in uninformative]
+    ranked_by = next(iter(telling or fullest.figures), "total")
     grouping, categories = category_scores(runs, key, ranked_by)
 
     def merit(row: Standing) -> float:
         estimate = row.scores.get(ranked_by)
         return rules.direction_of(ranked_by) * round(estimate.value, 9) if estimate else float("-inf")
 
-    rows = [
-        _standing(run, key, fullest.published_metrics, categories.get(run.name, {}), forced) for run in runs
-    ]
-    ranked = [
-        row for row in rows if not {"incomplete", "partial"} & set(row.marks) and ranked_by in row.scores
-    ]
-    ranks = {row.name: 1 + sum(merit(other) > merit(row) for other in ranked) for row in ranked}
-    unranked = [row for row in rows if row.name not in ranks]
-    ranked = [replace(row, rank=ranks[row.name]) for row in ranked]
-
-    notes = run_notes(runs, key, fullest)
     official = [
         run
         for run in runs
         if (run.summary["profile"], run.summary["dataset"].get("benchmark")) == ("official", protocol)
     ]
-    if official and (authors := published(rules, split, official[0].folder.weights())):
+    authors = published(rules, split, official[0].folder.weights()) if official else None
+    contenders = _contenders(finished, key, has_published_rows=bool(authors)) if telling else []
+    rows = [_standing(run, key, categories.get(run.name, {}), forced) for run in runs]
+    ranked = [row for row in rows if row.name in contenders and ranked_by in row.scores]
+    ranks = {row.name: 1 + sum(merit(other) > merit(row) for other in ranked) for row in ranked}
+    unranked = [row for row in rows if row.name not in ranks]
+    ranked = [replace(row, rank=ranks[row.name]) for row in ranked]
+
+    notes = run_notes(runs, key, fullest, contenders)
+    if authors:
         ranked += authors.rows
         notes.append(authors.note)
         if other_size := [run.name for run in official if len(run.matrices[key].cases) != authors.cases]:
@@ -77,10 +81,31 @@ def _board(key: TableKey, runs: Sequence[ComparedRun], forced: Sequence[Mismatch
     order = [row.name for row in rows if row.kind != "published"]
     finished.sort(key=lambda run: order.index(run.name))
     correlations = metric_correlations([run.matrices[key] for run in finished], rules)
-    tests = _tests(finished, key)
+    tests = [test for test in _tests(finished, key) if test.figure not in uninformative]
+    board_caveats = caveats(runs, forced) + figure_caveats(rows, uninformative)
     return Leaderboard(
-        split, protocol, ranked_by, grouping, rows, tests, correlations, caveats(runs, forced), notes, rules
+        split, protocol, ranked_by, grouping, rows, tests, correlations, board_caveats, notes, rules
     )
+
+
+def _contenders(finished: Sequence[ComparedRun], key: TableKey, has_published_rows: bool) -> list[str]:
+    """The runs to rank. A partial one is ranked only where no row is whole, and no run has what it lacks."""
+    matrices = {run.name: run.matrices[key] for run in finished}
+    if not matrices or next(iter(matrices.values())).protocol.sums_to == "nothing":
+        whole = []  # Such a table has whatever metrics were registered, and no sum of them.
+    else:
+        whole = [name for name, matrix in matrices.items() if not matrix.result.strict.partial]
+    if whole or has_published_rows:
+        return whole
+    return [
+        name
+        for name, matrix in matrices.items()
+        if all(
+            matrix.published_metrics >= other.published_metrics
+            and (not matrix.result.left_out or matrix.cases.keys() >= other.cases.keys())
+            for other in matrices.values()
+        )
+    ]
 
 
 def _common_rules(protocols: Sequence[Protocol]) -> Protocol:
@@ -92,7 +117,6 @@ def _common_rules(protocols: Sequence[Protocol]) -> Protocol:
 def _standing(
     run: ComparedRun,
     key: TableKey,
-    metrics: set[str],
     categories: dict[str, float],
     forced: Sequence[Mismatch],
 ) -> Standing:
@@ -103,7 +127,7 @@ def _standing(
         marks.append(DOES_NOTHING if baseline == "copy" else "baseline")
     if run.is_incomplete(key):
         marks.append("incomplete")
-    elif matrix.published_metrics != metrics:
+    elif matrix.result.left_out or (matrix.result.strict.partial and matrix.protocol.sums_to != "nothing"):
         marks.append("partial")
     marks += [f"other {mismatch.aspect}" for mismatch in forced if mismatch.second == run.name]
 
@@ -118,6 +142,7 @@ def _standing(
         marks=marks,
         coverage=matrix.result.coverage,
         categories=categories,
+        marked_edits=matrix.result.marks,
         seconds_per_case=fmean(seconds) if seconds else None,
         seconds_per_frame=fmean(per_frame) if per_frame else None,
         peak_gpu_mb=max((row.peak_gpu_mb for row in edits if row.peak_gpu_mb is not None), default=None),

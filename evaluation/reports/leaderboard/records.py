@@ -13,7 +13,8 @@ from ...results.statistics.intervals import Estimate
 class Standing:
     """A row of a leaderboard. `scores` has the strict figures by name, and `categories` the ranked one.
 
-    Published, incomplete and partial rows have no `rank`, and `marks` says which a row is. The times are
+    Published and incomplete rows have no `rank`, nor has a partial one beside a fuller one, and `marks` says
+    which a row is. `marked_edits` counts its edits with each mark. The times are
     means, and the memory is the greatest, over the cases for which `ivekit edit` recorded them.
     """
 
@@ -27,6 +28,7 @@ class Standing:
     seconds_per_case: float | None = None
     seconds_per_frame: float | None = None
     peak_gpu_mb: float | None = None
+    marked_edits: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

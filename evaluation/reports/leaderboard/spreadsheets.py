@@ -6,11 +6,13 @@ from pathlib import Path
 
 from ....core.io.tables import write_table
 from ...results.statistics.intervals import Estimate
+from ..terminal import marks_text
 from .records import Leaderboard
 from .tables import figures_in
 
 _Record = dict[str, object]
 _ABOUT = ["rank", "editor", "kind", "marks", "cases", "missing", "invalid", "failed"]
+_LAST = ["marked_edits", "notes"]
 _COSTS = ["seconds_per_case", "seconds_per_frame", "peak_gpu_mb"]
 
 
@@ -25,7 +27,7 @@ def write_spreadsheets(folder: Path, boards: Sequence[Leaderboard]) -> None:
 
     figures = dict.fromkeys(name for board in boards for name in figures_in(board))
     scores = [column for name in figures for column in _with_interval(name)]
-    write("leaderboard.csv", [*_ABOUT, *scores, *_COSTS, "notes"], _standings)
+    write("leaderboard.csv", [*_ABOUT, *scores, *_COSTS, *_LAST], _standings)
     tests = [
         "first",
         "second",
@@ -56,6 +58,7 @@ def _standings(board: Leaderboard) -> Iterator[_Record]:
         record = asdict(row) | {
             "editor": row.name,
             "marks": ", ".join(row.marks),
+            "marked_edits": marks_text(row.marked_edits),
             "notes": " ".join(board.notes),
         }
         for name, estimate in row.scores.items():

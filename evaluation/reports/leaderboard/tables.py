@@ -6,10 +6,12 @@ from ...results.protocols import Protocol
 from ...results.statistics.intervals import Estimate
 from ...results.statistics.paired import ALPHA
 from ..table import Cell, Row, Table, number, words
+from ..terminal import qualifier
 from .records import Leaderboard, PairedTest, Standing
 
 _FACTS: dict[str, tuple[Callable[[Standing], float | None], str]] = {
     "cases": (lambda row: row.coverage.cases if row.coverage else None, ",d"),
+    "marks on edits": (lambda row: sum(row.marked_edits.values()) or None, ",d"),
     "s per case": (lambda row: row.seconds_per_case, ",.1f"),
     "s per frame": (lambda row: row.seconds_per_frame, ",.3f"),
     "peak GPU MB": (lambda row: row.peak_gpu_mb, ",.0f"),
@@ -53,7 +55,7 @@ def ranking(board: Leaderboard) -> Table:
         fact_cells = [number(read(row), form) for read, form in facts.values()]
         rows.append(_row(row, scores + fact_cells))
     method = f"Ranked by {words(board.ranked_by)}. Brackets hold 95% bootstrap intervals over cases."
-    columns = ["rank", "editor", *headings(figures, board.rules), *facts]
+    columns = ["rank", "editor", *_headings(figures, board), *facts]
     return Table("Leaderboard", columns, rows, 2, [*board.caveats, method, *board.notes])
 
 
@@ -63,7 +65,7 @@ def brief_ranking(board: Leaderboard) -> Table:
     for row in board.rows:
         [score] = _scores(board, row, [board.ranked_by], intervals=True)
         rows.append(_row(row, [Cell(score.text), Cell(score.aside)]))
-    columns = ["rank", "editor", heading(board.ranked_by, board.rules), "95% interval"]
+    columns = ["rank", "editor", *_headings([board.ranked_by], board), "95% interval"]
     return Table(title_of(board.split, board.rules), columns, rows, 2, [*board.caveats, *board.notes])
 
 
@@ -72,7 +74,7 @@ def all_metrics(board: Leaderboard) -> Table | None:
     if metrics == board.rules.main_figures(figures_in(board)):
         return None
     rows = [_row(row, _scores(board, row, metrics, intervals=False)) for row in board.rows]
-    return Table("Metrics", ["rank", "editor", *headings(metrics, board.rules)], rows, 2, board.caveats)
+    return Table("Metrics", ["rank", "editor", *_headings(metrics, board)], rows, 2, board.caveats)
 
 
 def by_category(board: Leaderboard) -> Table | None:
@@ -111,7 +113,7 @@ def paired_tests(board: Leaderboard) -> Table | None:
     )
     return Table(
         "Paired tests",
-        ["first", "second", *headings(figures, board.rules)],
+        ["first", "second", *_headings(figures, board)],
         rows,
         2,
         [*board.caveats, method],
@@ -161,17 +163,27 @@ def heading(figure: str, protocol: Protocol) -> str:
     return words(figure) if protocol.direction_of(figure) > 0 else f"{words(figure)} (lower is better)"
 
 
-def headings(figures: Sequence[str], protocol: Protocol) -> list[str]:
-    return [heading(figure, protocol) for figure in figures]
+def uninformative_in(board: Leaderboard) -> list[str]:
+    return board.rules.uninformative(figures_in(board))
+
+
+def _headings(figures: Sequence[str], board: Leaderboard) -> list[str]:
+    uninformative = uninformative_in(board)
+    return [heading(name, board.rules) + qualifier(False, name in uninformative) for name in figures]
 
 
 def _row(row: Standing, cells: list[Cell]) -> Row:
     name = Cell(row.name, f"({', '.join(row.marks)})" if row.marks else "")
-    return Row([number(row.rank, "d"), name, *cells], muted=row.rank is None)
+    return Row(
+        [number(row.rank, "d"), name, *cells],
+        muted=row.rank is None,
+        stays_last=row.rank is None and row.kind != "published",
+    )
 
 
 def _scores(board: Leaderboard, row: Standing, figures: Sequence[str], *, intervals: bool) -> list[Cell]:
     cells = []
+    uninformative = uninformative_in(board)
     for name in figures:
         if (estimate := row.scores.get(name)) is None:
             cells.append(Cell("-"))
@@ -180,7 +192,7 @@ def _scores(board: Leaderboard, row: Standing, figures: Sequence[str], *, interv
         rivals = [
             sign * other.scores[name].value for other in board.rows if other.rank and name in other.scores
         ]
-        best = bool(row.rank) and _stands_out(sign * estimate.value, rivals)
+        best = bool(row.rank) and name not in uninformative and _stands_out(sign * estimate.value, rivals)
         aside = interval_text(estimate, board.rules) if intervals else ""
         cells.append(Cell(board.rules.shown(estimate.value), aside, estimate.value, best))
     return cells

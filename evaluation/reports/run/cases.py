@@ -75,6 +75,7 @@ def _case(
         "labels": _labels(case) if case else [],
         "instructions": [instruction.text for instruction in case.instructions] if case else [],
         "problems": sorted({(row.status, row.detail or "") for row in rows if row.status not in _FINE}),
+        "marks": sorted(edit_row.marks.items()) if edit_row else [],
         "videos": links if len(links) == len(videos) else [],
         "shapes": [_shape(edit_row.source), _shape(edit_row.edit)] if edit_row else ["", ""],
         "aspect": round(edit_row.edit.width / edit_row.edit.height, 3)

@@ -9,13 +9,13 @@ from pydantic import TypeAdapter
 from ....core.render.html import write_page
 from ...results.aggregation import Result, figures_of, is_plugin_table
 from ...results.profiles import PROFILES
-from ...results.protocols import TOTAL, Protocol
+from ...results.protocols import Protocol
 from ...results.statistics.intervals import Estimate, estimates, few_cases_note
 from ...results.statistics.matrix import ScoreMatrix, matrices_of
 from ...runfolder import RunFolder
-from ..leaderboard.tables import heading, headings, interval_text, title_of
+from ..leaderboard.tables import heading, interval_text, title_of
 from ..table import Cell, Row, Table, number, words
-from ..terminal import remarks
+from ..terminal import qualifier, remarks
 from .cases import case_data
 
 _TEMPLATE = Path(__file__).parent / "templates" / "report.html"
@@ -31,7 +31,7 @@ def write_report(run: RunFolder) -> None:
     matrices.sort(key=lambda matrix: order.index(matrix.protocol.name))
     profile = PROFILES.get(summary["profile"])
     caveats = [profile.caveat] if profile else []
-    caveats += summary.get("caveats", [])
+    caveats += summary.get("caveats", []) + summary.get("alignment_warnings", [])
     if subset := summary.get("subset"):
         caveats.insert(0, subset["departure"])
     figures = [name for matrix in matrices for name in _in_reading_order(matrix.figures, matrix.protocol)]
@@ -48,8 +48,22 @@ def write_report(run: RunFolder) -> None:
         breakdowns=_breakdowns(summary, matrices, caveats),
         figures=list(dict.fromkeys(figures)),
         headlines=list(dict.fromkeys(headlines)),
+        qualifiers=_qualifiers(matrices),
         cases=case_data(run, rows, matrices),
     )
+
+
+def _qualifiers(matrices: Sequence[ScoreMatrix]) -> dict[str, str]:
+    """What follows each figure's name on the cards of the cases."""
+    return {
+        name: qualifier(
+            matrix.protocol.level_of(name) == "headline"
+            and bool(matrix.protocol.absent_metrics(matrix.figures)),
+            name in matrix.result.uninformative,
+        )
+        for matrix in matrices
+        for name in matrix.figures
+    }
 
 
 def _in_reading_order(figures: Iterable[str], protocol: Protocol) -> list[str]:
@@ -68,9 +82,8 @@ def _table(matrix: ScoreMatrix) -> dict[str, Any]:
     reference = figures_of(result.reference) if result.reference != result.strict else None
     lines = []
     for name in _in_reading_order(strict, protocol):
-        label = heading(name, protocol)
-        if name == TOTAL and result.strict.partial:
-            label += " (partial)"
+        is_partial = result.strict.partial and protocol.level_of(name) == "headline"
+        label = heading(name, protocol) + qualifier(is_partial, name in result.uninformative)
         lines.append(
             {
                 "name": label,
@@ -140,6 +153,7 @@ def _breakdown(matrix: ScoreMatrix, grouping: str, results: dict[str, Result], c
         figures = figures_of(result.strict)
         cells = [cell(name, figures.get(name)) for name in names]
         rows.append(Row([Cell(words(label)), number(result.coverage.cases, "d"), *cells]))
-    columns = [grouping, "cases", *headings(names, protocol)]
+    qualifiers = _qualifiers([matrix])
+    columns = [grouping, "cases", *(heading(name, protocol) + qualifiers[name] for name in names)]
     notes = ["Strict scores. Blue is better than the whole split, and red worse.", *caveats]
     return Table(title_of(matrix.result.split, protocol), columns, rows, 1, notes)

@@ -132,7 +132,8 @@ class Merge:
 
     def _edit_row(self, case_id: str) -> EditRow:
         rows = [part.edits[case_id] for part in self._parts if case_id in part.edits]
-        return next((row for row in rows if row.edit), rows[0])
+        marks = _union(row.marks for row in rows)  # Text is looked for only where a metric could read it.
+        return next((row for row in rows if row.edit), rows[0]).model_copy(update={"marks": marks})
 
     def _media(self, case_id: str) -> dict[str, Path]:
         found = (

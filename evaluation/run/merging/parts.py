@@ -14,7 +14,7 @@ from ...results.protocols import Protocol
 from ...results.rows import AnswerRow, EditRow, ScoreRow
 from ...runfolder import RunFolder, RunInputs
 
-_SETTINGS = ("profile", "weights", "alignment")
+_SETTINGS = ("profile", "weights", "alignment_asked")
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from ivekit.core.errors import InputError, UnreadableVideo
+from ivekit.core.errors import InputError, UnreachableVideo, UnreadableVideo
 from ivekit.core.execution.executor import open_executor
 from ivekit.core.execution.local_executor import LocalExecutor
 from ivekit.core.media import count_frames
@@ -62,7 +62,7 @@ def test_a_file_that_a_worker_cannot_reach_is_not_called_damaged(tmp_path):
     (damaged := tmp_path / "damaged.mp4").write_text("text")
     with open_executor("local", 1) as executor:
         results = dict(executor.map(count_frames, [damaged, tmp_path / "unmounted.mp4"]))
-    assert [type(failure.error) for failure in results.values()] == [UnreadableVideo, type(None)]
+    assert [type(failure.error) for failure in results.values()] == [UnreadableVideo, UnreachableVideo]
 
 
 def test_even_a_hung_worker_ends_when_its_command_is_killed(tmp_path):

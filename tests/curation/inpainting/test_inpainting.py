@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 from ivekit import api
 from ivekit.core.media import VideoReader
+from ivekit.core.models.vision.ocr import TextReader
 from ivekit.core.records import Box, Clip, Overlay
 from ivekit.curation.inpainting import painter
 from ivekit.curation.inpainting.check import still_showing
 from ivekit.curation.inpainting.fill import fill
 from ivekit.curation.inpainting.masks import stroke_masks
-from ivekit.curation.overlays.ocr import TextReader
 from support.footage import NO_NETWORKS, curated, with_text
 from support.videos import decode, difference, encode, scene
 

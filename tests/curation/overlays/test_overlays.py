@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from ivekit import api
 from ivekit.core.io.documents import read_rows
+from ivekit.core.models.vision.ocr import TextReader
 from ivekit.core.records import Box
-from ivekit.curation.overlays.ocr import TextReader
 from ivekit.curation.overlays.tracks import Track
 from ivekit.curation.pipeline.overlay_stage import OverlayStage
 from support.footage import NO_NETWORKS, curated, with_bars, with_text

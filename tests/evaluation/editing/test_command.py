@@ -152,7 +152,7 @@ def test_resized_sources_are_scored_with_the_alignment_that_made_them(tmp_path, 
     result = api.evaluate(data, "out", "run", metrics="motion_fidelity")
     summary = json.loads((result.run / "summary.json").read_text())
     assert summary["alignment"] == {"size": "stretch", "time": "first"} and len(summary["departures"]) == 3
-    assert [notice.kind for notice in result.notices] == ["copy"]
+    assert [notice.kind for notice in result.notices] == ["copy", "shortened"]
     assert json.loads((result.run / "edits.jsonl").read_text())["seconds"] == made.seconds["short_0001"] > 0
 
 

@@ -5,12 +5,15 @@ import numpy as np
 import pytest
 from ivekit import api
 from ivekit.core.layouts import open_dataset
-from ivekit.evaluation.frames.alignment import Alignment
-from ivekit.evaluation.inputs.copies import detect_copy
 from ivekit.evaluation.inputs.edits import find_edits
+from ivekit.evaluation.inputs.inspection.measuring import InspectionTask, inspect_edit
 from support.command import ivekit
 from support.datasets import checklist_case, clip, coinve_dataset, ivebench_dataset, prompt
 from support.videos import decode, encode, shipped
+
+
+def looks_like(edit, source):
+    return inspect_edit(InspectionTask(edit, source, reads_text=False)).looks_like
 
 
 def test_every_kind_of_mistake_is_listed_before_a_model_is_looked_for(tmp_path):
@@ -72,23 +75,20 @@ def test_a_resized_copy_is_spotted_and_a_small_or_late_change_is_not(tmp_path):
         "late": frames[:16] + dotted[16:],
         "stacked": [np.vstack(pair) for pair in zip(dotted[::-1], frames, strict=True)],
     }
-    found = [
-        detect_copy((encode(tmp_path / f"{name}.mp4", frames), source, Alignment()))
-        for name, frames in edits.items()
-    ]
+    found = [looks_like(encode(tmp_path / f"{name}.mp4", frames), source) for name, frames in edits.items()]
     assert found == ["copy", None, None, "side_by_side"]
 
 
 def test_the_real_side_by_side_output_is_spotted_and_no_real_edit_is(test_data):
     samples = test_data / "samples"
     presenter = samples / "coinve-mini" / "src_videos" / "presenter.mp4"
-    assert detect_copy((samples / "side_by_side.mp4", presenter, Alignment())) == "side_by_side"
+    assert looks_like(samples / "side_by_side.mp4", presenter) == "side_by_side"
     folders = {
         "coinve-mini": [samples / "coinve-mini-edits"],
         "ivebench-mini": (samples / "ivebench-mini-edits").iterdir(),
     }
     found = [
-        detect_copy((folder / f"{entry.case.id}.mp4", entry.video, Alignment()))
+        looks_like(folder / f"{entry.case.id}.mp4", entry.video)
         for name, group in folders.items()
         for folder in group
         for entry in open_dataset(samples / name).entries

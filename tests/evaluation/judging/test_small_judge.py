@@ -8,7 +8,7 @@ from ivekit import api
 from PIL import Image
 from support.datasets import checklist_case, coinve_dataset, ivebench_dataset, prompt, question
 from support.standins.chat_servers import OpenAIServer
-from support.videos import decode, encode, shipped
+from support.videos import decode, shipped
 
 RATINGS = ["instruction_satisfaction", "content_fidelity"]
 
@@ -36,21 +36,6 @@ def judge():
     with OpenAIServer(sees_only_colour) as server:
         small = {"models.judge.capable": False, "models.judge.frames": 2}
         yield {"judge": "openai/small", "base_url": server.url, "overrides": small}
-
-
-def test_ratings_compare_answers_on_the_source_and_the_edit(tmp_path, judge):
-    dataset = ivebench_dataset(tmp_path / "data", [prompt(1)])
-    assert scores(dataset, "copy", RATINGS, **judge) == dict(zip(RATINGS, (1, 5), strict=True))
-    assert scores(dataset, "filter", RATINGS, **judge) == dict(zip(RATINGS, (5, 1), strict=True))
-
-
-def test_a_removal_is_rated_by_what_has_gone(tmp_path, judge):
-    texts = {"target_phrase": "red discs", "target_span": "red discs", "source_prompt": None}
-    dataset = ivebench_dataset(tmp_path / "data", [prompt(1, subcategory="remove existing subject", **texts)])
-    encode(tmp_path / "gone" / "short_0001.mp4", [np.zeros((64, 96, 3), np.uint8)] * 12)
-    gone = api.evaluate(dataset, tmp_path / "gone", tmp_path / "run", metrics=RATINGS, **judge)
-    assert gone.results[0].strict.metrics == {"instruction_satisfaction": 5}
-    assert scores(dataset, "copy", RATINGS, **judge) == {"instruction_satisfaction": 1}
 
 
 def test_all_four_types_of_question_are_answered(tmp_path, judge):

@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal
 
 from ....cache import Cache
 from ....config.model_settings import ModelSettings
-from ....errors import ModelError, UnreadableVideo
+from ....errors import ModelError, UnreachableVideo, UnreadableVideo
 from ..backend import Backend
 from ..estimate import HOSTED_FRAMES
 from ..ledger import Ledger
@@ -173,7 +173,7 @@ class ConversationBackend(Backend, Generic[Picture]):
             if self._video == "frames":
                 return self._attachments.frames(video)
             whole = self._attachments.file(video)
-        except UnreadableVideo as error:
+        except (UnreadableVideo, UnreachableVideo) as error:
             raise RequestFailed("unreadable", f"{video.path.name}: {error}") from error
         rate = self.file_rate(request, video, whole.seconds)
         return [whole], {"file": True, "seconds": round(whole.seconds, 3), "fps": rate}

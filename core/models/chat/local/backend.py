@@ -11,7 +11,7 @@ import numpy as np
 
 from ....cache import Cache, fingerprint
 from ....config.model_settings import ModelSettings
-from ....errors import ModelError, UnreadableVideo
+from ....errors import ModelError, UnreachableVideo, UnreadableVideo
 from ....media import Sample, fit_within, sample_frames
 from ....media.frame import resize
 from ...weights.snapshots import Weights, require_weights
@@ -62,7 +62,7 @@ class LocalBackend(Backend):
         for (system, head, _), positions in groups.items():
             try:
                 content, sampling = self._expand(head)
-            except UnreadableVideo as error:
+            except (UnreadableVideo, UnreachableVideo) as error:
                 yield from ((position, RequestFailed("unreadable", str(error))) for position in positions)
                 continue
             for start in range(0, len(positions), _BATCH):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .....core.errors import InputError, IvekitError
 from .....core.execution.executor import open_executor
-from .....core.execution.worker import Failure
+from .....core.execution.worker import Failure, is_the_videos_fault
 from .....core.io.files import visible_entries
 from .....core.io.progress import track
 from .....core.media import VideoReader
@@ -115,7 +115,9 @@ def decoded_shape(video: Path) -> Shape:
 
 def _unfit(edit: Shape | Failure, source: Shape) -> Gap | None:
     if isinstance(edit, Failure):
-        return Gap("invalid", f"the edit can't be read: {edit.detail}")
+        return Gap(
+            "invalid" if is_the_videos_fault(edit) else "failed", f"the edit can't be read: {edit.detail}"
+        )
     try:
         check_scorable(edit, source)
     except IvekitError as error:

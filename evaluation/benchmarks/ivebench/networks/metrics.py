@@ -87,6 +87,7 @@ class _VideoClipMetric(OfficialMetric):
 
 class OfficialOverallSemanticConsistency(_VideoClipMetric):
     name = "overall_semantic_consistency"
+    reads_words = True
     needs = "a `target_prompt`"
     dimension = "compliance"
     english_only = "VideoCLIP-XL's text encoder"
@@ -100,6 +101,7 @@ class OfficialOverallSemanticConsistency(_VideoClipMetric):
 
 class OfficialPhraseSemanticConsistency(_VideoClipMetric):
     name = "phrase_semantic_consistency"
+    reads_words = True
     dimension = "compliance"
     english_only = "VideoCLIP-XL's text encoder"
 

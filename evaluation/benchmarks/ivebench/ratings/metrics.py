@@ -75,6 +75,7 @@ def _bare_name(model: str) -> str:
 
 
 class OfficialInstructionSatisfaction(_OfficialRating):
+    reads_words = True
     name = "instruction_satisfaction"
     dimension = "compliance"
 

@@ -2,7 +2,8 @@
 const PAGE_SIZE = 10;
 const byId = (id) => document.getElementById(id);
 const words = (key) => key.replaceAll("_", " ");
-const { headlines, cases } = JSON.parse(byId("data").textContent);
+const { headlines, qualifiers, cases } = JSON.parse(byId("data").textContent);
+const figureName = (name) => words(name) + (qualifiers[name] ?? "");
 const filters = byId("filters").elements;
 const manySplits = new Set(cases.map((entry) => entry.split)).size > 1;
 let chosen = [];
@@ -15,7 +16,10 @@ function make(tag, className, ...children) {
 }
 
 const kindsOf = (entry) => [manySplits && `${entry.split} split`, ...entry.labels.map(words)].filter(Boolean);
-const statusesOf = ({ problems }) => (problems.length ? problems.map(([status]) => status) : ["fully scored"]);
+const statusesOf = ({ problems, marks }) => [
+  ...(problems.length ? problems.map(([status]) => status) : ["fully scored"]),
+  ...marks.map(([mark]) => `marked: ${words(mark)}`),
+];
 
 function player(entry) {
   const videos = entry.videos.map((src) => Object.assign(make("video", ""), { src, preload: "auto" }));
@@ -37,7 +41,7 @@ function metrics(entry) {
     const [text, share] = status === "scored" ? entry.figures[name] : [status, 0];
     const bar = make("div", "bar");
     bar.style.width = `${100 * Math.max(0, Math.min(1, share))}%`;
-    return make("tr", "", make("td", "", words(name)), make("td", "", bar), make("td", status === "scored" ? "number" : "number bad", text));
+    return make("tr", "", make("td", "", figureName(name)), make("td", "", bar), make("td", status === "scored" ? "number" : "number bad", text));
   }));
 }
 
@@ -59,7 +63,7 @@ function checklist({ questions }) {
     const said = question.votes.map(([judge, answer, reasoning]) => make("div", "reason", make("b", "", judge && `${judge}: `, `${answer}. `), reasoning));
     const [mark, tone] = markOf(question);
     const expectation = !question.rated && question.expected ? `, expects ${question.expected}` : "";
-    const about = make("span", "quiet small", ` ${words(question.metric)}`, expectation);
+    const about = make("span", "quiet small", ` ${figureName(question.metric)}`, expectation);
     return make("tr", "", make("td", "", question.text, about, said), make("td", `number ${tone}`, mark));
   });
   const title = closed.length ? `Checklist: ${right} of ${closed.length} right` : "Checklist";
@@ -68,12 +72,13 @@ function checklist({ questions }) {
 
 function card(entry) {
   const key = [...new Set([...headlines, filters.figure.value])].filter((name) => name in entry.figures)
-    .map((name) => make("span", "", make("span", "quiet", `${words(name)} `), make("b", "", entry.figures[name][0])));
+    .map((name) => make("span", "", make("span", "quiet", `${figureName(name)} `), make("b", "", entry.figures[name][0])));
   const body = [entry.videos.length > 0 && player(entry), entry.metrics.length > 0 && metrics(entry)].filter(Boolean);
   return make("article", "card case",
     make("header", "", make("h3", "", entry.id), kindsOf(entry).map((kind) => make("span", "chip", kind)), make("span", "key small", key)),
     entry.instructions.map((text) => make("p", "", text)),
     entry.problems.map(([status, detail]) => make("p", "bad small", make("b", "", status), detail && `: ${detail}`)),
+    entry.marks.map(([mark, reason]) => make("p", "warn small", make("b", "", words(mark)), `: ${reason}`)),
     body.length > 0 && make("div", "body", body),
     reasons(entry),
     entry.questions.length > 0 && checklist(entry));

@@ -15,11 +15,11 @@ from typing import Any
 import numpy as np
 import yaml
 
-from ...core.cache import Cache
-from ...core.config.recipe import Overlays
-from ...core.errors import ModelError
-from ...core.models.weights.runtime import IMAGENET_MEAN, IMAGENET_STD
-from ...core.records import Box
+from ...cache import Cache
+from ...config.recipe import Overlays
+from ...errors import ModelError
+from ...records import Box
+from ..weights.runtime import IMAGENET_MEAN, IMAGENET_STD
 
 _SHORTEST_SIDE, _LONGEST_SIDE = 17, 1280
 _MODEL = "PP-OCRv6_small_det"
@@ -48,13 +48,14 @@ class TextReader:
 
     def is_legible(self, line: np.ndarray) -> bool:
         """Whether two characters of a line can be made out, in Latin letters, Chinese or Japanese."""
+        return bool(self.read(line))
+
+    def read(self, line: np.ndarray) -> str:
+        """A line's text, or nothing if it isn't legible."""
         image = np.ascontiguousarray(line[..., ::-1])
         result = _rapid_engine(None)(image, use_det=False, use_cls=False, use_rec=True)
-        return (
-            bool(result.txts)
-            and float(result.scores[0]) >= 0.75
-            and sum(map(str.isalnum, result.txts[0])) >= 2
-        )
+        text = result.txts[0] if result.txts and float(result.scores[0]) >= 0.75 else ""
+        return text if sum(map(str.isalnum, text)) >= 2 else ""
 
     def _is_a_slip(self, box: Box, image: np.ndarray) -> bool:
         """The detector now and then boxes nearly all that it is shown."""

@@ -2,8 +2,8 @@
 
 import re
 
-from ...core.vocabulary.noun_phrases import PREPOSITION
-from ...core.vocabulary.things import present_participle
+from ..noun_phrases import PREPOSITION
+from ..things import present_participle
 
 # Without a parser, only a list can tell "the dog bark" from "the dog bowl".
 _VERBS = """

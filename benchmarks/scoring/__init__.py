@@ -1,0 +1,1 @@
+"""How well the portable scores tell good edits from bad."""

@@ -1,0 +1,1 @@
+"""Reading what an English instruction asks for from its wording."""

@@ -1,0 +1,36 @@
+"""What the inspection of an edit found, as far as it bears on the portable scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+Area = tuple[float, float, float, float]
+"""Left, top, right and bottom, as shares of the frame."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The defaults are those of a sound edit, and of any edit in the official profile.
+
+    `repeats` are the positions of frames that only repeat the one before, and `writing` is where the edit
+    has text that must not count. `intact` is the share of the source's length, motion and detail that it
+    delivers. `did_nothing` names the reason why it can't have followed its instruction.
+    """
+
+    repeats: tuple[int, ...] = ()
+    writing: tuple[Area, ...] = ()
+    intact: float = 1
+    did_nothing: str | None = None
+
+
+def without_writing(image: np.ndarray, writing: Sequence[Area]) -> np.ndarray:
+    """The image with these areas filled from their surroundings."""
+    if not writing:
+        return image
+    height, width = image.shape[:2]
+    mask = np.zeros((height, width), np.uint8)
+    for left, top, right, bottom in writing:
+        mask[round(top * height) : round(bottom * height), round(left * width) : round(right * width)] = 1
+    return cv2.inpaint(image, mask, 3, cv2.INPAINT_TELEA)
