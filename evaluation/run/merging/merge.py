@@ -176,8 +176,18 @@ class Merge:
                 for part in self._parts
             ],
         }
-        optional = {"subset": subset, "caveats": _each_once(summaries, "caveats")}
+        optional = {"subset": subset, "caveats": _each_once(summaries, "caveats") + self._alignment_caveats()}
         return summary | {name: value for name, value in optional.items() if value}
+
+    def _alignment_caveats(self) -> list[str]:
+        """A case whose pixels say nothing follows the others of its run, so a shard may choose otherwise."""
+        unsure = {axis for row in self.rows.edits if row.aligned for axis in row.aligned.unsure}
+        return [
+            f"The runs found different alignments in {axis}, and cases whose pixels don't tell followed their "
+            f"own run. Give --align-{axis} to treat them alike."
+            for axis in sorted(unsure)
+            if len({part.summary["alignment"][axis] for part in self._parts}) > 1
+        ]
 
     def _path_from(self, part: Part, path: str | None) -> str | None:
         return path and relative_path(part.folder.root / path, self.folder.root)

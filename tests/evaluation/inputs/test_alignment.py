@@ -137,3 +137,11 @@ def test_real_files_as_editors_save_them(tmp_path, test_data):
     assert rows["animated"]["region_leakage"] < 0.02
     assert [name for name, row in rows.items() if "copy" in (row["marks"] or "")] == ["first_49_copy"]
     assert "frozen" in rows["frozen"]["marks"] and rows["alpha_cutout"]["region_leakage"] > 0.5
+
+
+def test_a_merge_says_when_shards_settled_a_doubt_in_different_ways(tmp_path, evaluate):
+    encode(tmp_path / "edits" / "0.mp4", source()[:25])
+    encode(tmp_path / "edits" / "1.mp4", [np.full((144, 256, 3), 9 * level, np.uint8) for level in range(25)])
+    shards = [evaluate(cases=2, shard=f"{part}/2")[0].run.rename(tmp_path / f"part{part}") for part in (0, 1)]
+    api.merge(shards, tmp_path / "merged")
+    assert "different alignments in time" in (tmp_path / "merged" / "report.html").read_text()
