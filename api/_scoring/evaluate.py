@@ -93,7 +93,7 @@ def evaluate(
     )
     data = whole.only(split)
     choose_metrics(data, settings.profile, metrics)  # Before any word on the edits.
-    edits = edit_of_pair(whole, folder) if is_pair else find_edits(folder, whole, pattern)
+    edits = edit_of_pair(whole.entries[0].case.id, folder) if is_pair else find_edits(folder, whole, pattern)
     if not any(entry.case.id in edits.by_case for entry in data.entries):
         raise InputError(f"{edited} holds no edit for the split '{split}'. Choose another --split.")
     run = Run(

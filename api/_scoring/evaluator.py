@@ -21,6 +21,7 @@ from ...evaluation.editing.python.host import rgb_frames
 from ...evaluation.frames.alignment import Alignment, AlignmentChoice
 from ...evaluation.inputs.edits import FoundEdits
 from ...evaluation.inputs.pair import edit_of_pair, pair_dataset
+from ...evaluation.inputs.subsets import Subset
 from ...evaluation.judging.connections import Connections, JudgeChoice
 from ...evaluation.metrics.checkpoints import Checkpoints
 from ...evaluation.metrics.tools import MetricOptions
@@ -114,22 +115,24 @@ class Evaluator:
                     raise InputError(
                         "A loaded case has its own instruction and fields. Give its .video instead."
                     )
-                dataset = replace(source._dataset, entries=[source._entry])
+                dataset, case_id = source._dataset, source.id
             else:
                 dataset = pair_dataset(_as_file(source, scratch / "source.mp4", fps), instruction, fields)
+                case_id = dataset.entries[0].case.id
             edit_file = _as_file(edit, scratch / "edit.mp4", fps)
-            return self._score(dataset, edit_of_pair(dataset, edit_file), scratch)
+            return self._score(dataset, edit_of_pair(case_id, edit_file), scratch)
 
     def _score(self, dataset: Dataset, edits: FoundEdits, scratch: Path) -> dict[str, Any]:
         profile = find_profile(self._profile, dataset.benchmark)
         alignment = AlignmentChoice.of(*self._align, Alignment(), profile is OFFICIAL)
-        settings = replace(self._settings, profile=profile, alignment=alignment)
+        subset = Subset(cases=tuple(edits.by_case))
+        settings = replace(self._settings, profile=profile, alignment=alignment, subset=subset)
         scoring = Scoring(dataset, edits, settings, self._ledger)
         with Connections(scoring.cache, self._ledger, scratch) as connections:
             scheduler = scoring.prepare(connections, self._executor)
             for _ in scheduler.run(self._executor, connections.chats, keep_workers=True):
                 pass
-        cases = [entry.case for entry in dataset.entries]
+        cases = [entry.case for entry in scoring.entries]
         [row] = case_rows(scoring.rows, cases, scoring.protocols, settings.weights)
         return row
 

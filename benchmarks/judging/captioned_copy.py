@@ -4,25 +4,14 @@ python -m benchmarks.judging.captioned_copy DATASET
 """
 
 import sys
-import textwrap
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import cv2
 from ivekit import api
 from ivekit.core.layouts import open_dataset
 from ivekit.core.media import VideoReader, VideoWriter
 
-
-def captioned(pixels, text):
-    scale = pixels.shape[1] / 900
-    for number, line in enumerate(textwrap.wrap(text, 48), 1):
-        place = (round(12 * scale), round(36 * scale * number))
-        for colour, thickness in (((0, 0, 0), 6), ((255, 255, 255), 2)):
-            cv2.putText(
-                pixels, line, place, cv2.FONT_HERSHEY_SIMPLEX, scale, colour, round(thickness * scale)
-            )
-    return pixels
+from ..scoring.labelled import captioned
 
 
 def main(dataset):
@@ -32,7 +21,7 @@ def main(dataset):
             edit = scratch / "captioned" / f"{entry.case.id}.mp4"
             with VideoReader(entry.video) as reader, VideoWriter(edit, reader.info.fps) as writer:
                 for frame in reader:
-                    writer.write(captioned(frame.rgb().copy(), entry.case.edit_prompt))
+                    writer.write(captioned(frame.rgb(), entry.case.edit_prompt))
         asked = {"metrics": "semantic_accuracy", "media": False}
         runs = {
             "copy": api.audit(dataset, scratch / "audit", **asked).baseline,

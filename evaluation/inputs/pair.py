@@ -20,9 +20,9 @@ def pair_dataset(source: Path, instruction: str | None, fields: Mapping[str, Any
     return Dataset(source.parent, TableLayout(source), with_ids([entry], Path()))
 
 
-def edit_of_pair(dataset: Dataset, edit: Path) -> FoundEdits:
+def edit_of_pair(case_id: str, edit: Path) -> FoundEdits:
     _require_video(edit, "edit")
-    return FoundEdits({dataset.entries[0].case.id: edit}, {})
+    return FoundEdits({case_id: edit}, {})
 
 
 def _require_video(path: Path, role: str) -> None:

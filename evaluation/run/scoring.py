@@ -19,8 +19,9 @@ from ..inputs.checks import Checked, Notice, check_edits, notices_of, summarize_
 from ..inputs.edits import FoundEdits
 from ..inputs.edits_folder import Cost
 from ..inputs.subsets import Subset
-from ..judging.checklists import JudgePanel
+from ..judging.checklists import JudgePanel, uninformative_metrics
 from ..judging.connections import Connections, JudgeChoice
+from ..judging.grading import questions_of
 from ..metrics import Metric, MetricOptions, Tools, metrics_of
 from ..metrics.guard import create_metric
 from ..results.profiles import OFFICIAL, PORTABLE, Profile
@@ -109,7 +110,19 @@ class Scoring:
                 entry if all(map(Path.exists, entry.masks.values())) else replace(entry, masks={})
                 for entry in self.entries
             ]
+        self._mark_uninformative(connections)
         return self._plan(metrics, checked, connections)
+
+    def _mark_uninformative(self, connections: Connections) -> None:
+        """It goes by the questions of whole splits, so that every shard has the same."""
+        benchmark = self._checklist_benchmark
+        if self.settings.profile is OFFICIAL or benchmark is None or benchmark.name not in self.protocols:
+            return
+        judges = [connections.judge(recipe) for recipe in self._checklist_recipes]
+        entries = self.dataset.only(self.settings.subset.split).entries
+        questions = (question for entry in entries for _, question in questions_of(entry.case))
+        protocol = self.protocols[benchmark.name]
+        self.protocols[benchmark.name] = protocol.with_uninformative(uninformative_metrics(judges, questions))
 
     def _fetch(self, masks: bool = False, needs_masks: bool = False) -> None:
         # A case with no edit is fetched too, as the dataset's fingerprint covers its video.

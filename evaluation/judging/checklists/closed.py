@@ -41,12 +41,18 @@ class ClosedQuestions(Asker):
             text = judge.wording("closed", topic="options", text=text, options=options)
             request = judge.closed([edit], text, tuple(options) or ("A", "B"))
             return QuestionBatch([position], [request], _read_choice)
-        if found := _THING_KEPT.search(text):
-            text = judge.wording("closed", topic="shows", text=found[1] or found[2])
+        if thing := thing_to_keep(text):
+            text = judge.wording("closed", topic="shows", text=thing)
             requests = [judge.closed([video], text) for video in (source, edit)]
             return QuestionBatch([position], requests, partial(_read_kept, text))
         text = judge.wording("closed", topic="score", text=text)
         return QuestionBatch([position], [Request((*both, text), choices=_SCORES)], _read_score)
+
+
+def thing_to_keep(question: str) -> str | None:
+    """The thing of which a question asks how well it is kept, if it names one."""
+    found = _THING_KEPT.search(question)
+    return found and (found[1] or found[2])
 
 
 def _read_choice(reply: Reply) -> list[Answer]:

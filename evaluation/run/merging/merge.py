@@ -183,8 +183,8 @@ class Merge:
         """A case whose pixels say nothing follows the others of its run, so a shard may choose otherwise."""
         unsure = {axis for row in self.rows.edits if row.aligned for axis in row.aligned.unsure}
         return [
-            f"The runs found different alignments in {axis}, and cases whose pixels don't tell followed their "
-            f"own run. Give --align-{axis} to treat them alike."
+            f"The runs found different alignments in {axis}, and cases whose pixels don't tell followed "
+            f"their own run. Give --align-{axis} to treat them alike."
             for axis in sorted(unsure)
             if len({part.summary["alignment"][axis] for part in self._parts}) > 1
         ]
