@@ -12,30 +12,35 @@ _TEMPLATES = ("{}", "a photo of {}.")
 _ANYTHING = "something"
 _CLOSE_UP = 0.6
 """Of the frame's shorter side."""
-_LEAST_CHANGE = 0.1
-"""Added to the length of the change, so that the direction of mere noise earns little."""
-_HALF_AGREEMENT = 0.08
-_CHANCE_AGREEMENT = 0.01
+_REAL_CHANGE = 0.1
+"""Generating a video again moves it this far in SigLIP's space. A smaller move counts for less."""
+_HALFWAY = 0.055
+"""The progress between that of real edits which failed, about 0.03, and of those which followed."""
 
 
 def picture_change(
     siglip: Siglip, source: Sequence[np.ndarray], edit: Sequence[np.ndarray], likeness: np.ndarray
 ) -> np.ndarray:
-    """The move in SigLIP's space, of whole frames and of a close-up of where they changed most.
+    """The move in SigLIP's space from the source to the edit, with a close-up of where it changed most.
 
     A small edit barely moves a whole frame. `likeness` is frames × rows × columns.
     """
     places = {moment: _most_changed(likeness[moment], edit[moment]) for moment in range(1, len(edit), 2)}
-    moves = []
-    for frames in (source, edit):
-        whole = siglip.embed_images(frames).mean(axis=0)
+
+    def views(frames: Sequence[np.ndarray]) -> np.ndarray:
         close_ups = [frames[moment][place] for moment, place in places.items()]
-        moves.append((whole + siglip.embed_images(close_ups or frames).mean(axis=0)) / 2)
-    return moves[1] - moves[0]
+        return np.stack(
+            [siglip.embed_images(images).mean(axis=0) for images in (frames, close_ups or frames)]
+        )
+
+    before, after = views(source), views(edit)
+    moved = float(np.linalg.norm((after - before).mean(axis=0)))
+    # From the whole source, so that all edits of a case start at one point, wherever each has changed it.
+    return (after.mean(axis=0) - before[0]) * min(1, moved / _REAL_CHANGE)
 
 
-def agreement(siglip: Siglip, change: np.ndarray, intent: Intent, fallback: str) -> float:
-    """The cosine of the picture's change and the words'. `fallback` serves where no new state is named."""
+def progress(siglip: Siglip, change: np.ndarray, intent: Intent, fallback: str) -> float:
+    """How far the picture moves the way that the words do. `fallback` serves where no new state is named."""
     anything = _meaning(siglip, _ANYTHING)
     before = _meaning(siglip, intent.before) if intent.before else anything
     if intent.scope == "removal":
@@ -43,13 +48,13 @@ def agreement(siglip: Siglip, change: np.ndarray, intent: Intent, fallback: str)
     else:
         # Half of the old state, since its words often name what stays too, such as the wearer of a shirt.
         wanted = _meaning(siglip, intent.after or fallback) - (before + anything) / 2
-    length = max(float(np.linalg.norm(wanted)), 1e-6) * (np.linalg.norm(change) + _LEAST_CHANGE)
-    return float(change @ wanted / length)
+    return float(change @ wanted / max(float(np.linalg.norm(wanted)), 1e-6))
 
 
-def merit_of(cosine: float) -> float:
+def merit_of(distance: float) -> float:
     """From 0 to 1. It keeps rising, so that two good edits don't tie."""
-    return max(0.0, 1 - 0.5 ** ((cosine - _CHANCE_AGREEMENT) / (_HALF_AGREEMENT - _CHANCE_AGREEMENT)))
+    odds = (max(0.0, distance) / _HALFWAY) ** 3
+    return odds / (1 + odds)
 
 
 def _meaning(siglip: Siglip, text: str) -> np.ndarray:

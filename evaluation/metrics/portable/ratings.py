@@ -108,9 +108,10 @@ class _Rated(SampledMetric):
 
 class InstructionSatisfaction(_Rated):
     name = "instruction_satisfaction"
+    version = 3
     dimension = "compliance"
     networks = ("dino", "siglip")
-    measured_by = "the direction of change in SigLIP's space, or measured motion"
+    measured_by = "the move towards the instruction in SigLIP's space, or measured motion"
     reads_words = True
 
     @property
@@ -149,16 +150,14 @@ class InstructionSatisfaction(_Rated):
         siglip = self.tools.siglip
         likeness = keeping.likeness_in_place(*frames.patches)
         change = following.picture_change(siglip, frames.source, frames.edit, likeness)
-        cosine = following.agreement(siglip, change, intent, phrase or intent.text)
+        distance = following.progress(siglip, change, intent, phrase or intent.text)
         goal = (
             f'away from "{intent.before}"'
             if intent.scope == "removal"
             else f'towards "{intent.after or phrase or intent.text}"'
         )
-        merit, reason = (
-            following.merit_of(cosine),
-            f"the picture changes {goal} with a cosine of {cosine:.2f}",
-        )
+        merit = following.merit_of(distance)
+        reason = f"the picture moves {distance:.3f} {goal}"
         if intent.scope != "action":
             return merit, reason
         changed = moves.action_change(pair.source[motion], pair.edit[motion])

@@ -69,12 +69,13 @@ def test_a_new_action_counts_and_a_new_colour_does_not(motion):
     assert moves.action_change(rolling, motion([frame[..., ::-1] for frame in ball(4, 0)])) < 0.3
 
 
+@pytest.fixture(scope="module")
+def footage():
+    return decode(shipped("carphone_pristine.mp4"), (352, 288))[:48:4]
+
+
 @pytest.mark.slow
 class TestWithTheNetworks:
-    @pytest.fixture(scope="class")
-    def footage(self):
-        return decode(shipped("carphone_pristine.mp4"), (352, 288))[:48:4]
-
     @pytest.fixture
     def rate(self, footage):
         with api.Evaluator(metrics=RATINGS) as evaluator:
