@@ -15,22 +15,27 @@ class Findings:
     """The defaults are those of a sound edit, and of any edit in the official profile.
 
     `repeats` are the positions of frames that only repeat the one before, and `writing` is where the edit
-    has text that must not count. `intact` is the share of the source's length, motion and detail that it
-    delivers. `did_nothing` names the reason why it can't have followed its instruction.
+    has text that must not count. `intact` is the share of the source's length, motion, detail and area that
+    it delivers. `did_nothing` names the reason why it can't have followed its instruction.
     """
 
     repeats: tuple[int, ...] = ()
     writing: tuple[Area, ...] = ()
     intact: float = 1
     did_nothing: str | None = None
+    is_blurred: bool = False
 
 
 def without_writing(image: np.ndarray, writing: Sequence[Area]) -> np.ndarray:
     """The image with these areas filled from their surroundings."""
     if not writing:
         return image
-    height, width = image.shape[:2]
+    return cv2.inpaint(image, writing_mask(writing, image.shape), 3, cv2.INPAINT_TELEA)
+
+
+def writing_mask(writing: Sequence[Area], shape: tuple[int, ...]) -> np.ndarray:
+    height, width = shape[:2]
     mask = np.zeros((height, width), np.uint8)
     for left, top, right, bottom in writing:
         mask[round(top * height) : round(bottom * height), round(left * width) : round(right * width)] = 1
-    return cv2.inpaint(image, mask, 3, cv2.INPAINT_TELEA)
+    return mask

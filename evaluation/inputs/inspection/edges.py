@@ -11,21 +11,10 @@ _FAINT_EDGE = 24
 
 def edge_field(image: np.ndarray, size: Size) -> np.ndarray:
     """A unit vector, whose product with another's is how far their edges lie and run alike."""
-    gray = cv2.GaussianBlur(_gray(image, size), (0, 0), 0.8)
+    small = resize(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), size).astype(np.float32)
+    gray = cv2.GaussianBlur(small, (0, 0), 0.8)
     slope = cv2.Sobel(gray, cv2.CV_32F, 1, 0) + 1j * cv2.Sobel(gray, cv2.CV_32F, 0, 1)
     # Squaring makes dark on light the same edge as light on dark. All clear edges weigh alike.
     field = slope**2 / (np.abs(slope) ** 2 + _FAINT_EDGE**2)
     vector = np.concatenate([field.real, field.imag], axis=None)
     return vector / max(float(np.linalg.norm(vector)), 1e-3)
-
-
-def sharpness(image: np.ndarray, size: Size) -> float:
-    """The finest detail of the strongest edges against their coarser one, so contrast doesn't count."""
-    gray = _gray(image, size)
-    soft, softer = (cv2.GaussianBlur(gray, (0, 0), sigma) for sigma in (1, 3))
-    fine, coarse = (float(np.quantile(np.abs(detail), 0.99)) for detail in (gray - soft, soft - softer))
-    return fine / max(coarse, 1)
-
-
-def _gray(image: np.ndarray, size: Size) -> np.ndarray:
-    return resize(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), size).astype(np.float32)

@@ -7,7 +7,7 @@ from math import prod
 
 from ....core.records import Case
 from ....core.vocabulary.instructions.intents import intents_of
-from ...frames.findings import Findings
+from ...frames.findings import Findings, writing_mask
 from .record import Inspection, TextLine
 from .writing import letters
 
@@ -57,8 +57,10 @@ def mark_edit(case: Case, inspection: Inspection, stranger: str | None) -> tuple
         did_nothing = marks["added_text"] = "the instruction is printed on the edit"
     if stranger:
         did_nothing = marks["other_case"] = f"the edit was made from the source of {stranger}"
-    intact = 0 if stranger else prod(share for _, share in losses.values())
-    return marks, Findings(tuple(repeats), tuple(line.area for line in writing), intact, did_nothing)
+    areas = tuple(line.area for line in writing)
+    uncovered = 1 - float(writing_mask(areas, (200, 200)).mean())
+    intact = 0 if stranger else uncovered * prod(share for _, share in losses.values())
+    return marks, Findings(tuple(repeats), areas, intact, did_nothing, "blurred" in marks)
 
 
 def _may_stand_still(case: Case, inspection: Inspection) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from ....core.errors import UnreachableVideo
 from ....core.execution.worker import computing
 from ....core.media import VideoReader, fit_within, spread
+from ....core.media.frame import resize
 from ...frames.alignment import Alignment, possible_sizes, possible_times
 from ...frames.decode import (
     blaming_input,
@@ -19,9 +20,10 @@ from ...frames.decode import (
     shape_of,
 )
 from ...frames.probes import Meter, Picture, Probe, Readings, Stream
+from ...frames.sharpness import sharpness
 from ...results.rows import Shape
 from .copies import is_copy, is_side_by_side
-from .edges import edge_field, sharpness
+from .edges import edge_field
 from .record import Inspection
 from .stillness import Movements, find_repeats
 from .writing import new_writing
@@ -146,5 +148,8 @@ def _compare(plan: _Plan, edit: Readings, source: Readings, reads_text: bool) ->
 
 def _relative_sharpness(edited: list[np.ndarray], originals: list[np.ndarray], plan: _Plan) -> float:
     size = fit_within((plan.edit.width, plan.edit.height), _SHARPNESS_SIDE)
-    ours, theirs = (fmean(sharpness(image, size) for image in images) for images in (edited, originals))
+    ours, theirs = (
+        sharpness([resize(np.ascontiguousarray(image), size) for image in images])
+        for images in (edited, originals)
+    )
     return round(ours / theirs, 3) if theirs > _LEAST_SHARPNESS else 1

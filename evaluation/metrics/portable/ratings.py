@@ -18,6 +18,7 @@ from ....core.records import Case
 from ....core.vocabulary.instructions.intents import Intent, intents_of
 from ...frames.findings import Findings
 from ...frames.probes import Pair, Probe, Sampling
+from ...frames.sharpness import softened_like
 from ...judging.judge import side_by_side
 from ..base import Score
 from ..tools import ToolName, Tools
@@ -149,7 +150,9 @@ class InstructionSatisfaction(_Rated):
             return moves.camera_merit(intent, pair.source[motion], pair.edit[motion])
         siglip = self.tools.siglip
         likeness = keeping.likeness_in_place(*frames.patches)
-        change = following.picture_change(siglip, frames.source, frames.edit, likeness)
+        # Blur hides whatever was to go, and must not pass for removing it.
+        source = softened_like(frames.source, frames.edit) if pair.findings.is_blurred else frames.source
+        change = following.picture_change(siglip, source, frames.edit, likeness)
         distance = following.progress(siglip, change, intent, phrase or intent.text)
         goal = (
             f'away from "{intent.before}"'

@@ -96,6 +96,10 @@ class TestWithTheNetworks:
         ]
         assert max(rate(unrelated, text)) < 3
 
+    def test_blur_does_not_pass_for_a_removal(self, footage, rate):
+        blurred = [cv2.GaussianBlur(frame, (0, 0), 4) for frame in footage]
+        assert rate(blurred, "Remove the red bow tie.")[0] < 1.5
+
     def test_only_what_lies_outside_the_mask_must_be_kept(self, tmp_path, footage, rate):
         left = np.zeros_like(footage[0])
         left[:, :140] = 255
