@@ -19,7 +19,8 @@ COPY_MARKS = {
 _FROZEN_SHARE = 0.25
 _REPEATED_SHARE = 0.1
 _LEAST_LENGTH = 0.9
-_LEAST_SHARPNESS = 0.65
+_LEAST_SHARPNESS = 0.6
+_SOFT = 0.8
 _ENOUGH_PIXELS = 360
 """On the shorter side. The networks see no more."""
 _LEAST_SIZE = 0.6
@@ -60,7 +61,12 @@ def mark_edit(case: Case, inspection: Inspection, stranger: str | None) -> tuple
     areas = tuple(line.area for line in writing)
     uncovered = 1 - float(writing_mask(areas, (200, 200)).mean())
     intact = 0 if stranger else uncovered * prod(share for _, share in losses.values())
-    return marks, Findings(tuple(repeats), areas, intact, did_nothing, "blurred" in marks)
+    is_soft = _sharpness(case, inspection) < _SOFT
+    return marks, Findings(tuple(repeats), areas, intact, did_nothing, is_soft)
+
+
+def _sharpness(case: Case, inspection: Inspection) -> float:
+    return 1 if _ASKS_FOR_BLUR.search(case.edit_prompt) else inspection.sharpness
 
 
 def _may_stand_still(case: Case, inspection: Inspection) -> bool:
@@ -93,8 +99,8 @@ def _losses(case: Case, inspection: Inspection) -> dict[str, tuple[str, float]]:
     size = min(edit.width, edit.height) / min(source.width, source.height, _ENOUGH_PIXELS)
     if size < _LEAST_SIZE:
         losses["tiny"] = f"the edit is only {edit.width} × {edit.height} pixels", size
-    sharpness = inspection.sharpness
-    if sharpness < _LEAST_SHARPNESS and not _ASKS_FOR_BLUR.search(case.edit_prompt):
+    sharpness = _sharpness(case, inspection)
+    if sharpness < _LEAST_SHARPNESS:
         losses["blurred"] = f"the edit has {sharpness:.0%} of the source's sharpness", sharpness
     return losses
 

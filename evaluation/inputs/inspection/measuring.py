@@ -20,7 +20,7 @@ from ...frames.decode import (
     shape_of,
 )
 from ...frames.probes import Meter, Picture, Probe, Readings, Stream
-from ...frames.sharpness import sharpness
+from ...frames.sharpness import relative_sharpness
 from ...results.rows import Shape
 from .copies import is_copy, is_side_by_side
 from .edges import edge_field
@@ -28,13 +28,11 @@ from .record import Inspection
 from .stillness import Movements, find_repeats
 from .writing import new_writing
 
-VERSION = 1
+VERSION = 2
 _MOMENTS = 6
 _KEPT_SIDE = 640
 _MATCHED_SIDE = 256
 _SHARPNESS_SIDE = 448
-_LEAST_SHARPNESS = 0.05
-"""A source with less has no edges to lose."""
 
 
 @dataclass(frozen=True)
@@ -149,7 +147,6 @@ def _compare(plan: _Plan, edit: Readings, source: Readings, reads_text: bool) ->
 def _relative_sharpness(edited: list[np.ndarray], originals: list[np.ndarray], plan: _Plan) -> float:
     size = fit_within((plan.edit.width, plan.edit.height), _SHARPNESS_SIDE)
     ours, theirs = (
-        sharpness([resize(np.ascontiguousarray(image), size) for image in images])
-        for images in (edited, originals)
+        [resize(np.ascontiguousarray(image), size) for image in video] for video in (edited, originals)
     )
-    return round(ours / theirs, 3) if theirs > _LEAST_SHARPNESS else 1
+    return round(relative_sharpness(ours, theirs), 3)

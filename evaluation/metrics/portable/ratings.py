@@ -151,7 +151,7 @@ class InstructionSatisfaction(_Rated):
         siglip = self.tools.siglip
         likeness = keeping.likeness_in_place(*frames.patches)
         # Blur hides whatever was to go, and must not pass for removing it.
-        source = softened_like(frames.source, frames.edit) if pair.findings.is_blurred else frames.source
+        source = softened_like(frames.source, frames.edit) if pair.findings.is_soft else frames.source
         change = following.picture_change(siglip, source, frames.edit, likeness)
         distance = following.progress(siglip, change, intent, phrase or intent.text)
         goal = (

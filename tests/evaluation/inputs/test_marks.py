@@ -55,6 +55,12 @@ def fair():
     return grey(scene(0, 20, speed=2))
 
 
+def test_taking_away_the_sharpest_thing_is_no_blur(evaluate):
+    soft = [cv2.GaussianBlur(frame, (0, 0), 2) for frame in scene(0, 20, speed=2)]
+    subtitled = printed(soft, "A line of crisp little letters")
+    assert evaluate(soft, subtitled, "Remove the subtitle").results[0].marks == {}
+
+
 @pytest.mark.parametrize("mark", TRICKS)
 def test_each_trick_gets_its_mark_alone(evaluate, fair, mark):
     assert evaluate(fair).results[0].marks == {}
