@@ -12,7 +12,7 @@ from .metrics.portable import consistency, motion, pixels, quantity, ratings, se
 for plugin in (
     consistency.SubjectConsistency,
     consistency.BackgroundConsistency,
-    pixels.TemporalFlickering,
+    pixels.PortableTemporalFlickering,
     pixels.MotionSmoothness,
     semantic.TechnicalQuality,
     semantic.OverallSemanticConsistency,
@@ -24,6 +24,7 @@ for plugin in (
     ratings.ContentFidelity,
     official_networks.OfficialSubjectConsistency,
     official_networks.OfficialBackgroundConsistency,
+    pixels.TemporalFlickering,
     official_networks.OfficialMotionSmoothness,
     official_networks.OfficialVtss,
     official_networks.OfficialOverallSemanticConsistency,

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...core.errors import InputError
 from ...core.io.folders import exclusive
 from ...evaluation.reports.leaderboard.comparability import mismatches
-from ...evaluation.reports.leaderboard.notes import caveats
+from ...evaluation.reports.leaderboard.notes import caveats, caveats_of_all_tables
 from ...evaluation.reports.leaderboard.runs import read_runs
 from ...review.study.folder import StudyFolder
 from ...review.study.plan import QUESTIONS, Plan
@@ -70,7 +70,7 @@ def study(
         _check_unchanged(folder, plan, cases, asked, seed)
         if compared:
             take_scores(plan, compared)
-            plan.caveats = caveats(compared, forced)
+            plan.caveats = caveats(compared, forced) + caveats_of_all_tables(compared)
             folder.save(plan)  # First, so that interrupted copying is taken up again.
         if compared or serve:
             copy_videos(folder, plan, compared)

@@ -22,7 +22,14 @@ def is_video_file(path: Path) -> bool:
 def video_named(folder: Path, name: str) -> Path | None:
     """The video file that has this name, with any suffix."""
     paths = (folder / f"{name}{suffix}" for suffix in sorted((*VIDEO_SUFFIXES, ".webp")))
-    return next((path for path in paths if path.is_file() and is_video_file(path)), None)
+    return next(
+        (path for path in paths if (path.is_file() and is_video_file(path)) or is_dangling(path)), None
+    )
+
+
+def is_dangling(path: Path) -> bool:
+    """Whether it is a link to something that is gone, as when a mount has dropped. That is not absence."""
+    return path.is_symlink() and not path.exists()
 
 
 def is_frame_folder(path: Path) -> bool:

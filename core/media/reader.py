@@ -1,9 +1,8 @@
 """The streaming reader that every stage decodes through."""
 
-import errno
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
@@ -13,11 +12,12 @@ from typing import Self
 import av
 import numpy as np
 from av.container import InputContainer
-from av.error import ArgumentError, FFmpegError, InvalidDataError
+from av.error import FFmpegError
 from av.video.reformatter import VideoReformatter
 
-from ..errors import UnreachableVideo, UnreadableVideo
+from ..errors import UnreadableVideo
 from ..execution.worker import heartbeat
+from .blame import placing_blame, require_memory
 from .bounds import check_duration, check_file, check_size
 from .container import decode, main_stream, open_container
 from .frame import PLANAR_FORMATS, Frame, Size, square_pixel_size
@@ -70,7 +70,7 @@ class VideoReader:
         self._stream: av.VideoStream | None = None
         self._strays: list[str] = []
         try:
-            with _as_unreadable():
+            with placing_blame(self.path):
                 self._start()
         except BaseException:
             self._resources.close()
@@ -83,8 +83,8 @@ class VideoReader:
         self._resources.close()
 
     def __iter__(self) -> Iterator[Frame]:
-        previous, time = None, -1.0
-        with _as_unreadable():
+        previous, time, index = None, -1.0, 0
+        with placing_blame(self.path):
             for index, raw in enumerate(self.timeline.resample(self._normalize(self._decoded))):
                 if raw is not previous:
                     if raw.time is None or raw.time - self.origin <= time:
@@ -93,6 +93,8 @@ class VideoReader:
                 previous = raw
                 check_duration(index / self.info.fps)
                 yield self._frame(index, float(time), raw)
+        if index + 1 < self.info.claimed_frames:
+            require_memory()
 
     def select(self, indices: Sequence[int], times: np.ndarray | None = None) -> Iterator[Frame]:
         """The frames at ascending `indices`.
@@ -245,22 +247,3 @@ def _has_keyframe(stream: av.VideoStream, after_seconds: float, until: int) -> b
 def _claimed_seconds(container: InputContainer) -> float:
     """The header's duration, or 0 for a transport stream, whose timestamps may restart."""
     return 0 if container.format.name.startswith("mpeg") else (container.duration or 0) / av.time_base
-
-
-@contextmanager
-def _as_unreadable() -> Iterator[None]:
-    try:
-        yield
-    except (InvalidDataError, ArgumentError, EOFError) as error:
-        raise UnreadableVideo("it is not a video, or it is damaged") from error
-    except (FFmpegError, OSError) as error:
-        code = error.errno or 0
-        # FFmpeg's own codes are huge, and its decoders also give up with these three of the system's.
-        is_about_the_data = isinstance(error, FFmpegError) and code in (
-            errno.EPERM,
-            errno.ERANGE,
-            errno.ENOSYS,
-        )
-        if code in errno.errorcode and not is_about_the_data:
-            raise UnreachableVideo(str(error.strerror).lower()) from error
-        raise UnreadableVideo(str(error.strerror or error).lower()) from error

@@ -98,13 +98,7 @@ def check_edits(
     """For each of the cases that has an edit. Text is looked for only if a score could be swayed by it."""
     edited = {entry.case.id: entry for entry in entries if entry.case.id in edits}
     unmeasured = Aligned(size=choice.without_pixels.size, time=choice.without_pixels.time)
-    # An audit hands in the sources themselves.
-    checked = {name: Checked(unmeasured) for name, entry in edited.items() if edits[name] == entry.video}
-    tasks = {
-        name: InspectionTask(edits[name], entry.video, reads_text)
-        for name, entry in edited.items()
-        if name not in checked
-    }
+    tasks = {name: InspectionTask(edits[name], entry.video, reads_text) for name, entry in edited.items()}
     outcomes = _inspect(tasks, executor, cache)
     inspections = {name: found for name, found in outcomes.items() if isinstance(found, Inspection)}
     alignments = choose_alignments(inspections, choice)
@@ -114,6 +108,7 @@ def check_edits(
         if found.best_fit < _POOR_FIT
     }
     strangers = find_strangers(suspects, _sources_at_hand(dataset) if suspects else {}, executor, cache)
+    checked = {}
     for name, outcome in outcomes.items():
         if isinstance(outcome, Inspection):
             marks, findings = mark_edit(edited[name].case, outcome, strangers.get(name))

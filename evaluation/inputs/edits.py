@@ -11,6 +11,7 @@ from ...core.errors import InputError
 from ...core.io.files import visible_entries
 from ...core.layouts import Dataset, Entry
 from ...core.media import is_frame_folder, is_video_file, video_named
+from ...core.media.discovery import is_dangling
 from ...core.plugins import blaming
 from .patterns import edits_by_pattern, suggest_pattern
 
@@ -103,7 +104,9 @@ def _under_another_name(folder: Path, entry: Entry, dataset: Dataset) -> Path | 
 
 
 def _videos_and_folders(folder: Path) -> list[Path]:
-    return [path for path in visible_entries(folder) if path.is_dir() or is_video_file(path)]
+    return [
+        path for path in visible_entries(folder) if path.is_dir() or is_video_file(path) or is_dangling(path)
+    ]
 
 
 def _videos_below(folder: Path) -> list[Path]:

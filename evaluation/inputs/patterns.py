@@ -10,6 +10,7 @@ from string import Formatter
 from ...core.errors import InputError
 from ...core.layouts import Dataset, Entry
 from ...core.media import is_frame_folder, is_video_file, video_named
+from ...core.media.discovery import is_dangling
 from ...core.records import case_number
 from ..results.labels import find_label, values_of
 
@@ -112,7 +113,11 @@ def _matches(folder: Path, pieces: list[str]) -> list[Path]:
         wildcard = "*".join(map(glob.escape, pieces))
         paths = [folder / name for name in sorted(glob.glob(wildcard, root_dir=folder))]  # noqa: PTH207
     try:
-        videos = [path for path in paths if (path.is_file() and is_video_file(path)) or is_frame_folder(path)]
+        videos = [
+            path
+            for path in paths
+            if (path.is_file() and is_video_file(path)) or is_frame_folder(path) or is_dangling(path)
+        ]
         return videos or list(filter(None, [video_named(folder, pieces[0])] if len(pieces) == 1 else []))
     except OSError as error:
         if error.errno != errno.ENAMETOOLONG:

@@ -125,9 +125,13 @@ def passes(rows: Sequence[ScoreRow], rate: PassRate, protocol: Protocol, strict:
     As in the reference evaluators, a case with no answer fails, and a group with none isn't counted.
     """
     answers: dict[tuple[str, int | None], set[bool]] = defaultdict(set)
-    # A case can't be wrong by an answer that says nothing.
-    counted = protocol.counted({row.metric for row in rows if row.metric not in rate.ignores})
+    counted = protocol.counted(name for name in protocol.metrics if name not in rate.ignores)
+    # A case can't be wrong by answers that say nothing.
+    silent = {row.case_id for row in rows if row.metric not in (*counted, *rate.ignores)}
+    silent -= {row.case_id for row in rows if row.metric in counted}
     for row in rows:
+        if row.case_id in silent:
+            continue
         value = None if row.metric not in counted else counted_value(row, protocol, strict)
         if value is None and rate.unit == "group":
             continue
@@ -174,13 +178,10 @@ def _dimensions(metrics: dict[str, float], protocol: Protocol, weights: Weights)
     members: dict[str, dict[str, float]] = defaultdict(dict)
     for name, value in metrics.items():
         spec = protocol.metrics[name]
-        members[spec.dimension][name] = spec.share(value) if protocol.rescaled else value
-    means = {
-        dimension: _weighted_mean(
-            {name: values[name] for name in protocol.counted(values)}, protocol, weights
-        )
-        for dimension, values in members.items()
-    }
+        alike = (other for other, its in protocol.metrics.items() if its.dimension == spec.dimension)
+        if name in protocol.counted(alike):
+            members[spec.dimension][name] = spec.share(value) if protocol.rescaled else value
+    means = {dimension: _weighted_mean(values, protocol, weights) for dimension, values in members.items()}
     return {dimension: mean for dimension, mean in means.items() if mean is not None}
 
 

@@ -101,7 +101,7 @@ class Protocol:
         ]
 
     def counted(self, metrics: Iterable[str]) -> list[str]:
-        """Those of the metrics that a sum of them takes: the informative ones, if there are any."""
+        """Of all the metrics that belong to a sum, those that it takes: the informative ones, if any."""
         names = list(metrics)
         return [name for name in names if self.metrics[name].informative] or names
 

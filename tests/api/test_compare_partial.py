@@ -51,3 +51,13 @@ def test_it_stays_last_when_a_column_is_sorted(tmp_path, monkeypatch, page, clic
     for _ in range(clicks):
         table.locator("th", has_text="total").click()
     assert "few" in table.locator("tbody tr").last.inner_text()
+
+
+def test_it_is_not_ranked_beside_a_fuller_run_that_failed_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(folder, "charts_of", lambda *_: [])
+    first, *others = made_up_rows("ivebench", 12, 0)
+    failed = first.model_copy(update={"status": "failed", "value": None})
+    runs = [write_run(tmp_path / "full", [failed, *others]), run(tmp_path / "few", ["temporal_flickering"])]
+    result = api.compare(runs, tmp_path / "board")
+    assert [row.rank for row in result.leaderboards[0].rows] == [None, None]
+    assert "No run is ranked" in result.page.read_text()

@@ -3,7 +3,6 @@
 `benchmarks/scoring/questions.py` measures this, on real edits and on the same edits spoiled.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
@@ -25,14 +24,14 @@ _TELLING_TYPES = {
 
 
 def uninformative_metrics(judges: Sequence[Judge], questions: Iterable[Question]) -> list[str]:
-    """Those of which most questions don't tell, unless capable judges can outvote the small ones."""
+    """Those with no question that tells, or too few, unless capable judges can outvote the small ones."""
     if 2 * sum(judge.capable for judge in judges) > len(judges):
         return []
-    telling: dict[str, list[bool]] = defaultdict(list)
+    telling: dict[str, list[bool]] = {metric: [] for metric in _TELLING_TYPES}
     for question in questions:
         if (metric := slug(question.metric)) in _TELLING_TYPES:
             telling[metric].append(_tells(question, metric))
-    return [metric for metric, flags in telling.items() if fmean(flags) < 0.5]
+    return [metric for metric, flags in telling.items() if not flags or fmean(flags) < 0.5]
 
 
 def _tells(question: Question, metric: str) -> bool:

@@ -9,17 +9,21 @@ import numpy as np
 from ....core.media.frame import resize
 from ....core.records import Case
 from ...frames.probes import Meter, Pair, Picture, Probe, Stream
+from ...results.profiles import OFFICIAL, PORTABLE
 from ..base import Score
 from ..shipped_base import ShippedMetric, StandIn
 
 _FLOW_SIZE = (256, 256)
+_MOST_REPEATS = 0.8
+"""Beyond this share, what is left of a video is only an encoder's drift."""
 
 
 class _Errors(Meter[float]):
     """Reads 1 when the pairs of images that it compared were all equal, and 0 for black against white."""
 
-    def __init__(self, repeats: frozenset[int] = frozenset()) -> None:
-        self._repeats = repeats
+    def __init__(self, stream: Stream) -> None:
+        self._repeats = stream.repeats
+        self._is_frozen = len(stream.repeats) > _MOST_REPEATS * stream.frames
         self._errors: list[float] = []
         self._recent: list[np.ndarray] = []
 
@@ -30,9 +34,9 @@ class _Errors(Meter[float]):
         self._errors.append(cv2.norm(first, second, cv2.NORM_L1) / first.size)
 
     def reading(self) -> float:
-        if not self._errors:
-            return 0 if self._repeats else 1
-        return 1 - fmean(self._errors) / 255
+        if self._is_frozen or (self._repeats and not self._errors):
+            return 0
+        return 1 - fmean(self._errors or [0]) / 255
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Steadiness(Probe[float]):
     kind: type[_Errors]
 
     def meter(self, stream: Stream) -> Meter[float]:
-        return self.kind(stream.repeats)
+        return self.kind(stream)
 
 
 class FrameDifferences(_Errors):
@@ -55,8 +59,8 @@ class FrameDifferences(_Errors):
 class InterpolationErrors(_Errors):
     """Predicts each odd frame by moving its two neighbours halfway along the flow between them."""
 
-    def __init__(self, repeats: frozenset[int] = frozenset()) -> None:
-        super().__init__(repeats)
+    def __init__(self, stream: Stream) -> None:
+        super().__init__(stream)
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
         self._grid = np.dstack(np.meshgrid(*map(np.arange, _FLOW_SIZE))).astype(np.float32)
 
@@ -82,6 +86,7 @@ class InterpolationErrors(_Errors):
 class TemporalFlickering(ShippedMetric):
     name = "temporal_flickering"
     dimension = "quality"
+    profiles = (OFFICIAL.name,)
 
     def probes(self, case: Case) -> tuple[Steadiness]:
         return (Steadiness(FrameDifferences),)
@@ -90,8 +95,17 @@ class TemporalFlickering(ShippedMetric):
         return Score(pair.edit[Steadiness(FrameDifferences)])
 
 
+class PortableTemporalFlickering(TemporalFlickering):
+    """Only this profile tells the probe of repeats, so only its scores differ from those of version 1."""
+
+    version = 2
+    profiles = (PORTABLE.name,)
+    method = "as published, without repeated frames"
+
+
 class MotionSmoothness(StandIn):
     name = "motion_smoothness"
+    version = 2
     dimension = "quality"
     method = "interpolation along optical flow at 256 × 256, in place of AMT-G"
 

@@ -32,6 +32,7 @@ class SampledMetric(StandIn):
 class QualityMetric(SampledMetric):
     """One that an edit could flatter by delivering less: fewer frames, less motion or less detail."""
 
+    version = 2
     dimension = "quality"
 
     def adjusted(self, score: Score, findings: Findings) -> Score:

@@ -9,7 +9,7 @@ from ...results.statistics.matrix import ScoreMatrix
 from ..table import words
 from ..terminal import marks_text, uninformative_note
 from .comparability import Mismatch
-from .records import Leaderboard, Standing
+from .records import Leaderboard
 from .runs import ComparedRun
 
 DOES_NOTHING = "does nothing"
@@ -24,16 +24,30 @@ def caveats(runs: Sequence[ComparedRun], forced: Sequence[Mismatch]) -> list[str
     return warnings + [PROFILES[name].caveat for name in profiles if name in PROFILES]
 
 
-def figure_caveats(rows: Sequence[Standing], uninformative: Sequence[str]) -> list[str]:
+def uninformative_of(runs: Sequence[ComparedRun], key: TableKey) -> list[str]:
+    return list(dict.fromkeys(name for run in runs for name in run.matrices[key].result.uninformative))
+
+
+def figure_caveats(runs: Sequence[ComparedRun], key: TableKey) -> list[str]:
     """What goes with one leaderboard's numbers into every file."""
-    partial = sorted(row.name for row in rows if "partial" in row.marks)
+    uninformative = uninformative_of(runs, key)
+    partial = sorted(run.name for run in runs if run.is_partial(key) and not run.is_incomplete(key))
     lacking = [f"Partial, with only some of the metrics or cases: {', '.join(partial)}."] if partial else []
     return lacking + ([words(uninformative_note(uninformative))] if uninformative else [])
 
 
+def caveats_of_all_tables(runs: Sequence[ComparedRun]) -> list[str]:
+    keys = dict.fromkeys(key for run in runs for key in run.matrices)
+    lines = (
+        line for key in keys for line in figure_caveats([run for run in runs if key in run.matrices], key)
+    )
+    return list(dict.fromkeys(lines))
+
+
 def run_notes(
-    runs: Sequence[ComparedRun], key: TableKey, fullest: ScoreMatrix, contenders: Sequence[str]
+    runs: Sequence[ComparedRun], key: TableKey, fullest: ScoreMatrix, contenders: Sequence[str] | None
 ) -> list[str]:
+    """`contenders` is None where no figure is fit to rank by."""
     notes = few_cases_note(len(fullest.cases))
     if absent := fullest.protocol.absent_metrics(fullest.result.strict.metrics):
         notes.append(f"Partial: no score for {words(', '.join(absent))}.")
@@ -41,7 +55,7 @@ def run_notes(
         matrix = run.matrices[key]
         if run.is_incomplete(key):
             notes.append(f"{run.name} is not ranked: it lacks some scores. Run its evaluate command again.")
-        elif run.name not in contenders and matrix.result.strict.partial:
+        elif contenders is not None and run.name not in contenders and matrix.result.strict.partial:
             notes.append(f"{run.name} is not ranked: it lacks {_lacking(matrix)}.")
         if matrix.result.marks:
             notes.append(f"{run.name} has marked edits: {marks_text(matrix.result.marks)}.")

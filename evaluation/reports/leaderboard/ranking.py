@@ -12,7 +12,7 @@ from ...results.statistics.intervals import estimates
 from ...results.statistics.paired import ALPHA, gaps_between, holm
 from .categories import category_scores
 from .comparability import Mismatch, shared_cases
-from .notes import DOES_NOTHING, baseline_notes, caveats, figure_caveats, run_notes
+from .notes import DOES_NOTHING, baseline_notes, caveats, figure_caveats, run_notes, uninformative_of
 from .published import published
 from .records import Leaderboard, PairedTest, Standing
 from .runs import ComparedRun
@@ -44,9 +44,7 @@ def _board(key: TableKey, runs: Sequence[ComparedRun], forced: Sequence[Mismatch
         (run.matrices[key] for run in finished or runs),
         key=lambda matrix: (len(matrix.published_metrics), len(matrix.cases)),
     )
-    uninformative = list(
-        dict.fromkeys(name for run in runs for name in run.matrices[key].result.uninformative)
-    )
+    uninformative = uninformative_of(runs, key)
     telling = [name for name in fullest.figures if name not in uninformative]
     ranked_by = next(iter(telling or fullest.figures), "total")
     grouping, categories = category_scores(runs, key, ranked_by)
@@ -61,14 +59,14 @@ def _board(key: TableKey, runs: Sequence[ComparedRun], forced: Sequence[Mismatch
         if (run.summary["profile"], run.summary["dataset"].get("benchmark")) == ("official", protocol)
     ]
     authors = published(rules, split, official[0].folder.weights()) if official else None
-    contenders = _contenders(finished, key, has_published_rows=bool(authors)) if telling else []
+    contenders = _contenders(runs, key, has_published_rows=bool(authors)) if telling else []
     rows = [_standing(run, key, categories.get(run.name, {}), forced) for run in runs]
     ranked = [row for row in rows if row.name in contenders and ranked_by in row.scores]
     ranks = {row.name: 1 + sum(merit(other) > merit(row) for other in ranked) for row in ranked}
     unranked = [row for row in rows if row.name not in ranks]
     ranked = [replace(row, rank=ranks[row.name]) for row in ranked]
 
-    notes = run_notes(runs, key, fullest, contenders)
+    notes = run_notes(runs, key, fullest, contenders if telling else None)
     if authors:
         ranked += authors.rows
         notes.append(authors.note)
@@ -82,15 +80,15 @@ def _board(key: TableKey, runs: Sequence[ComparedRun], forced: Sequence[Mismatch
     finished.sort(key=lambda run: order.index(run.name))
     correlations = metric_correlations([run.matrices[key] for run in finished], rules)
     tests = [test for test in _tests(finished, key) if test.figure not in uninformative]
-    board_caveats = caveats(runs, forced) + figure_caveats(rows, uninformative)
+    board_caveats = caveats(runs, forced) + figure_caveats(runs, key)
     return Leaderboard(
         split, protocol, ranked_by, grouping, rows, tests, correlations, board_caveats, notes, rules
     )
 
 
-def _contenders(finished: Sequence[ComparedRun], key: TableKey, has_published_rows: bool) -> list[str]:
+def _contenders(runs: Sequence[ComparedRun], key: TableKey, has_published_rows: bool) -> list[str]:
     """The runs to rank. A partial one is ranked only where no row is whole, and no run has what it lacks."""
-    matrices = {run.name: run.matrices[key] for run in finished}
+    matrices = {run.name: run.matrices[key] for run in runs if not run.is_incomplete(key)}
     if not matrices or next(iter(matrices.values())).protocol.sums_to == "nothing":
         whole = []  # Such a table has whatever metrics were registered, and no sum of them.
     else:
@@ -103,7 +101,7 @@ def _contenders(finished: Sequence[ComparedRun], key: TableKey, has_published_ro
         if all(
             matrix.published_metrics >= other.published_metrics
             and (not matrix.result.left_out or matrix.cases.keys() >= other.cases.keys())
-            for other in matrices.values()
+            for other in (run.matrices[key] for run in runs)
         )
     ]
 
@@ -111,7 +109,10 @@ def _contenders(finished: Sequence[ComparedRun], key: TableKey, has_published_ro
 def _common_rules(protocols: Sequence[Protocol]) -> Protocol:
     """One protocol with the metrics of all runs, which may have had different plug-ins."""
     metrics = {name: spec for protocol in protocols for name, spec in protocol.metrics.items()}
-    return replace(protocols[0], metrics=metrics)
+    silent = [
+        name for protocol in protocols for name, spec in protocol.metrics.items() if not spec.informative
+    ]
+    return replace(protocols[0], metrics=metrics).with_uninformative(silent)
 
 
 def _standing(
@@ -127,7 +128,7 @@ def _standing(
         marks.append(DOES_NOTHING if baseline == "copy" else "baseline")
     if run.is_incomplete(key):
         marks.append("incomplete")
-    elif matrix.result.left_out or (matrix.result.strict.partial and matrix.protocol.sums_to != "nothing"):
+    elif run.is_partial(key):
         marks.append("partial")
     marks += [f"other {mismatch.aspect}" for mismatch in forced if mismatch.second == run.name]
 

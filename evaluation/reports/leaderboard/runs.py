@@ -47,6 +47,12 @@ class ComparedRun:
     def edits(self) -> dict[str, EditRow]:
         return {row.case_id: row for row in self.folder.edits()}
 
+    def is_partial(self, key: TableKey) -> bool:
+        matrix = self.matrices[key]
+        return bool(matrix.result.left_out) or (
+            matrix.result.strict.partial and matrix.protocol.sums_to != "nothing"
+        )
+
     def is_incomplete(self, key: TableKey) -> bool:
         """Whether some scoring failed, or rows have been lost since, which could raise the means too.
 

@@ -54,7 +54,10 @@ def ranking(board: Leaderboard) -> Table:
         scores = _scores(board, row, figures, intervals=True)
         fact_cells = [number(read(row), form) for read, form in facts.values()]
         rows.append(_row(row, scores + fact_cells))
-    method = f"Ranked by {words(board.ranked_by)}. Brackets hold 95% bootstrap intervals over cases."
+    order = (
+        f"Ranked by {words(board.ranked_by)}" if any(row.rank for row in board.rows) else "No run is ranked"
+    )
+    method = f"{order}. Brackets hold 95% bootstrap intervals over cases."
     columns = ["rank", "editor", *_headings(figures, board), *facts]
     return Table("Leaderboard", columns, rows, 2, [*board.caveats, method, *board.notes])
 

@@ -144,6 +144,8 @@ def _breakdown(matrix: ScoreMatrix, grouping: str, results: dict[str, Result], c
     def cell(name: str, value: float | None) -> Cell:
         if value is None:
             return Cell("-")
+        if name in matrix.result.uninformative:
+            return Cell(protocol.shown(value), order=value)
         least, most = protocol.scale_of(name)
         lead = protocol.direction_of(name) * (value - matrix.figures[name]) / (most - least)
         return Cell(protocol.shown(value), order=value, heat=max(-0.7, min(0.7, 2.5 * lead)))

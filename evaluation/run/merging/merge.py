@@ -106,8 +106,8 @@ class Merge:
             for metric in dict.fromkeys(name for name in metrics if name not in asked):
                 cell = cells.get((case.id, metric))
                 scores += cell.rows if cell else [_unscored(case, metric)]
-            marks, votes = _checklist(case, asked, cells)
-            scores += marks
+            grades, votes = _checklist(case, asked, cells)
+            scores += grades
             answers += votes
         return RunRows(cases, scores, answers, [self._edit_row(case.id) for case in cases])
 
@@ -196,22 +196,22 @@ class Merge:
 def _checklist(
     case: Case, metrics: set[str], cells: dict[tuple[str, str], _Cell]
 ) -> tuple[list[ScoreRow], list[AnswerRow]]:
-    """A case's marks and votes on these metrics, in the order of its questions."""
+    """A case's grades and votes on these metrics, in the order of its questions."""
     waiting = {metric: list(cells[case.id, metric].rows) for metric in metrics if (case.id, metric) in cells}
-    marks, votes = [], []
+    grades, votes = [], []
     taken = set()
     for group, question in questions_of(case):
         metric = slug(question.metric)
         if waiting.get(metric):
-            marks.append(waiting[metric].pop(0))
+            grades.append(waiting[metric].pop(0))
             part = cells[case.id, metric].part
             key = case.id, group, question.id
             if (part.name, key) not in taken:  # Two questions of a group may share an id.
                 taken.add((part.name, key))
                 votes += part.answers.get(key, [])
         elif metric in metrics:
-            marks.append(question_row(case, group, question, "failed", None, _UNSCORED))
-    return marks, votes
+            grades.append(question_row(case, group, question, "failed", None, _UNSCORED))
+    return grades, votes
 
 
 def _unscored(case: Case, metric: str) -> ScoreRow:

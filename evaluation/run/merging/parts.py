@@ -50,7 +50,7 @@ def read_part(run: Path) -> Part:
     folder = RunFolder(run)
     summary = folder.summary()
     scores = folder.scores()
-    inputs = folder.inputs()
+    inputs = folder.inputs() if "alignment_asked" in summary else None
     part = Part(str(run), folder, summary, inputs, scores) if inputs else None
     if part is None or not part.inputs.sources.keys() == part.cases.keys() == part.edits.keys():
         raise InputError(

@@ -6,6 +6,7 @@ import cv2
 import pytest
 from ivekit import api
 from support.command import ivekit
+from support.datasets import table_dataset
 from support.videos import decode, encode, scene, shipped
 
 pytestmark = pytest.mark.usefixtures("inline")
@@ -142,3 +143,15 @@ def test_only_text_that_nobody_asked_for_is_marked(
     edit, source = printed(grey(footage), edit_text), printed(footage, source_text)
     result = evaluate(edit, source, instruction, metrics="phrase_semantic_consistency")
     assert result.results[0].marks == marks
+
+
+def test_one_frame_that_drifts_does_not_make_a_frozen_edit_steady(evaluate, fair):
+    brighter = cv2.add(fair[0], (9, 9, 9, 0))
+    result = evaluate(fair[:1] * 10 + [brighter] * 10).results[0]
+    assert result.marks == {"frozen": 1} and set(result.strict.metrics.values()) == {0}
+
+
+def test_the_sources_own_folder_is_a_folder_of_copies(tmp_path):
+    table = table_dataset(tmp_path / "data")
+    run = api.evaluate(table, table.parent / "videos", tmp_path / "run", metrics=STEADINESS, media=False)
+    assert run.results[0].marks == {"copy": 3}

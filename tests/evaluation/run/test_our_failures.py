@@ -4,8 +4,11 @@ import errno
 import io
 import os
 import shutil
+import subprocess
+import sys
 
 import av
+import numpy as np
 import pytest
 from ivekit import api
 from ivekit.core.cache import store
@@ -118,4 +121,51 @@ def test_a_lack_of_memory_is_a_failure(monkeypatch, inline, inputs, error):
 
     monkeypatch.setattr(av, "open", open_unless_edit)
     result = api.evaluate(*inputs, metrics=METRICS, cases="cat", media=False)
+    assert result.results[0].coverage == api.Coverage(cases=1, missing=0, invalid=0, failed=1)
+
+
+SHORT_OF_MEMORY = """
+import resource, sys
+from pathlib import Path
+from ivekit.core.media import count_frames
+
+used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + int(sys.argv[2]) * 2**20,) * 2)
+try:
+    print(count_frames(Path(sys.argv[1])))
+except Exception as error:
+    print(type(error).__name__)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_decoder_that_cannot_allocate_does_not_blame_the_file(tmp_path):
+    video = encode(tmp_path / "big.mp4", [np.full((2560, 3840, 3), level, np.uint8) for level in range(8)])
+    outcomes = {
+        subprocess.run(
+            [sys.executable, "-c", SHORT_OF_MEMORY, video, str(megabytes)],
+            env=os.environ | {"IVEKIT_THREADS": "1"},
+            capture_output=True,
+            text=True,
+        ).stdout.strip()
+        for megabytes in (6, 15, 30, 50, 80, 2000)
+    }
+    assert {"8", "UnreachableVideo"} <= outcomes <= {"8", "UnreachableVideo", "MemoryError"}
+
+
+def test_a_damaged_matroska_file_is_still_the_editors(tmp_path, inline, inputs):
+    whole = encode(tmp_path / "cat.mkv", clip(0, 8)).read_bytes()
+    (inputs[1] / "cat.mp4").unlink()
+    (inputs[1] / "cat.mkv").write_bytes(whole[:300])
+    result = api.evaluate(*inputs, metrics=METRICS, cases="cat", media=False)
+    assert result.results[0].coverage == api.Coverage(cases=1, missing=0, invalid=1, failed=0)
+
+
+@pytest.mark.parametrize("pattern", [None, "{id}"])
+@pytest.mark.parametrize("name", ["owl", "owl.mp4"])
+def test_an_edit_behind_a_mount_that_dropped_is_not_missing(tmp_path, inline, inputs, name, pattern):
+    shutil.rmtree(inputs[1] / "owl")
+    (inputs[1] / name).symlink_to(tmp_path / "mount" / name)
+    result = api.evaluate(*inputs, metrics=METRICS, cases="owl", pattern=pattern, media=False)
     assert result.results[0].coverage == api.Coverage(cases=1, missing=0, invalid=0, failed=1)

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 from ivekit import api
+from ivekit.core.io.text import slug
 from ivekit.core.records import Question
 from ivekit.evaluation.judging.checklists import uninformative_metrics
 from ivekit.evaluation.reports.leaderboard import folder
@@ -35,7 +36,8 @@ ALIKE = question("Score-MCQ", None, "Content Preservation", question="How alike 
     ],
 )
 def test_it_goes_by_the_judges_and_the_kinds_of_question(judges, questions, marked):
-    assert uninformative_metrics(judges, [Question(**fields) for fields in questions]) == marked
+    found = uninformative_metrics(judges, [Question(**fields) for fields in questions])
+    assert [name for name in found if name in {slug(fields["metric"]) for fields in questions}] == marked
 
 
 @pytest.fixture
@@ -52,7 +54,9 @@ def evaluate(tmp_path, judge, inline):
         encode(tmp_path / "edits" / f"{number}.mp4", clip(number + 5))
 
     def evaluate(name, **options):
-        return api.evaluate(dataset, tmp_path / "edits", tmp_path / name, media=False, **judge | options)
+        return api.evaluate(
+            dataset, tmp_path / "edits", tmp_path / name, **judge | {"media": False} | options
+        )
 
     return evaluate
 
@@ -88,3 +92,26 @@ def test_the_official_profile_stays_as_published(evaluate):
     assert not run.results[0].uninformative
     assert run.results[0].strict.dimensions["editing_accuracy"] == 25
     assert not json.loads((run.run / "summary.json").read_text())["results"][0]["uninformative"]
+
+
+def test_a_case_with_only_such_questions_is_in_no_sum(tmp_path, judge, inline):
+    dataset = coinve_dataset(tmp_path / "data", [*map(checklist_case, range(2), [[SHOWN], [LASTING]])])
+    for number in range(2):
+        encode(tmp_path / "edits" / f"{number}.mp4", clip(number + 5))
+    run = api.evaluate(dataset, tmp_path / "edits", tmp_path / "run", media=False, **judge)
+    assert run.results[0].strict.case_all_correct == 100
+    assert [(row["editing_accuracy"], row["case_all_correct"]) for row in run.rows] == [
+        (100, 100),
+        (None, None),
+    ]
+
+
+def test_a_forced_comparison_and_a_study_keep_the_mark(tmp_path, evaluate, monkeypatch):
+    monkeypatch.setattr(folder, "charts_of", lambda *_: [])
+    runs = [evaluate("a", media=True).run, evaluate("z", profile="official", media=True).run]
+    names = {"names": ["a", "z"], "force": True}
+    assert (
+        "physical naturalness (uninformative)"
+        in api.compare(runs, tmp_path / "board", **names).page.read_text()
+    )
+    assert "Uninformative" in " ".join(api.study(runs, tmp_path / "study", serve=False, **names).caveats)
