@@ -17,7 +17,7 @@ class Findings:
     `repeats` are the positions of frames that only repeat the one before, and `writing` is where the edit
     has text that must not count. `intact` is the share of the source's length, motion, detail and area that
     it delivers. `did_nothing` names the reason why it can't have followed its instruction. `is_soft`
-    says that it is less sharp than its source, unasked.
+    says that it is less sharp than its source, unasked. `size` is below 1 for a tiny edit.
     """
 
     repeats: tuple[int, ...] = ()
@@ -25,6 +25,7 @@ class Findings:
     intact: float = 1
     did_nothing: str | None = None
     is_soft: bool = False
+    size: float = 1
 
 
 def without_writing(image: np.ndarray, writing: Sequence[Area]) -> np.ndarray:

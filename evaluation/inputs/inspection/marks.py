@@ -62,7 +62,8 @@ def mark_edit(case: Case, inspection: Inspection, stranger: str | None) -> tuple
     uncovered = 1 - float(writing_mask(areas, (200, 200)).mean())
     intact = 0 if stranger else uncovered * prod(share for _, share in losses.values())
     is_soft = _sharpness(case, inspection) < _SOFT
-    return marks, Findings(tuple(repeats), areas, intact, did_nothing, is_soft)
+    size = losses["tiny"][1] if "tiny" in losses else 1
+    return marks, Findings(tuple(repeats), areas, intact, did_nothing, is_soft, size)
 
 
 def _sharpness(case: Case, inspection: Inspection) -> float:

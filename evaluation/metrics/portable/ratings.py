@@ -128,7 +128,13 @@ class InstructionSatisfaction(_Rated):
         )
 
     def adjusted(self, score: Score, findings: Findings) -> Score:
-        return Score(self.floor, findings.did_nothing) if findings.did_nothing else score
+        if findings.did_nothing:
+            return Score(self.floor, findings.did_nothing)
+        if findings.size >= 1:
+            return score
+        # In so few pixels one thing passes for another.
+        value = self.floor + (score.value - self.floor) * findings.size
+        return Score(value, f"{score.detail}; of that, {findings.size:.0%} counts for so tiny an edit")
 
     def merit(self, case: Case, pair: Pair, frames: _Frames) -> tuple[float, str]:
         intents = intents_of(case)

@@ -91,6 +91,8 @@ class TestWithTheNetworks:
         assert followed > 3 and kept > 4
         assert rate(footage, text) == pytest.approx([1, 5], abs=0.01)
         assert rate([frame[..., ::-1] for frame in footage], text)[0] < followed - 1
+        tiny = [cv2.resize(frame, (88, 72), interpolation=cv2.INTER_AREA) for frame in grey]
+        assert rate(tiny, text)[0] <= 2
         unrelated = [
             frame.mean(axis=2, keepdims=True).repeat(3, 2).astype(np.uint8) for frame in scene(0, 12)
         ]
