@@ -23,6 +23,7 @@ SPOILERS = {
         lambda frames, **_: spoil.switching(frames, spoil.melted(spoil.recoloured(frames))),
         ["subject_consistency", "background_consistency"],
     ),
+    "blurred": (lambda frames, **_: spoil.blurred(frames), ["technical_quality"]),
     "noisy": (lambda frames, **_: spoil.noisy(frames), ["technical_quality"]),
     "melted": (lambda frames, **_: spoil.melted(frames), ["technical_quality"]),
     "left unedited": (

@@ -1,4 +1,4 @@
-"""SigLIP embeddings, and the zero-shot quality score that curation and evaluation share."""
+"""SigLIP embeddings, and a zero-shot quality score."""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -44,9 +44,11 @@ class Siglip:
     def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
         return self._embed(texts, [f"text:{text}" for text in texts], self._run_on_texts)
 
-    def technical_quality(self, image_embeddings: np.ndarray) -> float:
+    def technical_quality(
+        self, image_embeddings: np.ndarray, pairs: Sequence[tuple[str, str]] = _QUALITY_PAIRS
+    ) -> float:
         """From 0 to 1: how far the frames lean to the good side of pairs of opposite descriptions."""
-        good, bad = (self.embed_texts(side) for side in zip(*_QUALITY_PAIRS, strict=True))
+        good, bad = (self.embed_texts(side) for side in zip(*pairs, strict=True))
         lean = (image_embeddings @ (good - bad).T).mean() * LOGIT_SCALE
         return float(1 / (1 + np.exp(-lean)))
 

@@ -10,6 +10,14 @@ from ...frames.probes import Pair, Readings
 from ..base import Score
 from .sampled import QualityMetric, SampledMetric
 
+# Each names a defect. Asked only for "a good photo", SigLIP prefers a warped frame to a sound one.
+_DEFECTS = (
+    ("a sharp, detailed photo", "a blurry, out of focus photo"),
+    ("a clean high resolution image", "a pixelated image with compression artifacts"),
+    ("a clean photo", "a noisy, grainy photo"),
+    ("an undistorted photo", "a warped, distorted photo"),
+)
+
 
 class _Embedded(SampledMetric):
     uses = ("siglip",)
@@ -27,11 +35,12 @@ class _Embedded(SampledMetric):
 
 class TechnicalQuality(_Embedded, QualityMetric):
     name = "technical_quality"
+    version = 3
     replaces = "vtss"
     method = "SigLIP's lean to descriptions of good pictures over bad ones, in place of VTSS"
 
     def score(self, case: Case, pair: Pair) -> Score:
-        return Score(self.tools.siglip.technical_quality(self.frames(pair.edit, pair)))
+        return Score(self.tools.siglip.technical_quality(self.frames(pair.edit, pair), _DEFECTS))
 
 
 class OverallSemanticConsistency(_Embedded):
