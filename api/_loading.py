@@ -105,7 +105,8 @@ def load(
     """The cases of a folder, a table, a Hub id or a benchmark. No video is downloaded yet."""
     subset = Subset.parse(split, cases, where, limit, shard)
     data = open_dataset(dataset)
-    return Cases(data, [_anchored(entry) for entry in subset.choose(data)])
+    data = replace(data, entries=[*map(_anchored, data.entries)])
+    return Cases(data, subset.choose(data))
 
 
 def _anchored(entry: Entry) -> Entry:

@@ -26,6 +26,7 @@ class Findings:
     did_nothing: str | None = None
     is_soft: bool = False
     size: float = 1
+    prints_instruction: bool = False
 
 
 def without_writing(image: np.ndarray, writing: Sequence[Area]) -> np.ndarray:

@@ -9,6 +9,7 @@ from ..results.protocols import PERCENT
 from ..results.rows import ScoreRow, Status
 
 TOP_SCORE = 10
+ABOUT_THE_CHANGE = ("semantic_accuracy", "edit_persistence")
 
 
 def grade(question: Question, answer: object) -> float | None:

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from ...core.io.text import slug
 from ...core.records import Case, Question
 from ...core.workfolder.findings import Finding
-from ..judging.grading import grade, questions_of
+from ..judging.grading import ABOUT_THE_CHANGE, grade, questions_of
 from ..results.protocols import PERCENT
 from .scorecard import Scorecard
 
-_ABOUT_THE_CHANGE = ("semantic_accuracy", "edit_persistence")
 """Doing nothing is rightly natural, in scope and well preserved, so the other metrics aren't checked."""
 
 _QuestionKey = tuple[str, int, str, str]
@@ -19,7 +18,7 @@ def checked_questions(cards: Sequence[Scorecard]) -> Iterator[tuple[Scorecard, i
     """The position of each answered question that the source ought to fail."""
     for card in cards:
         for position, (_, question) in enumerate(card.questions):
-            if position in card.answers and slug(question.metric) in _ABOUT_THE_CHANGE:
+            if position in card.answers and slug(question.metric) in ABOUT_THE_CHANGE:
                 yield card, position
 
 

@@ -13,7 +13,7 @@ from ..frames.alignment import Alignment
 from ..inputs.checks import Checked
 from ..inputs.inspection.marks import COPY_MARKS
 from ..judging.checklists import Verdict
-from ..judging.grading import grade, question_row, questions_of
+from ..judging.grading import ABOUT_THE_CHANGE, grade, question_row, questions_of
 from ..metrics import Metric, Score
 from ..metrics.guard import PluginFailed, failure_text, skip_reason
 from ..results.rows import AnswerRow, EditRow, ScoreRow, Status
@@ -92,9 +92,12 @@ class Scorecard:
             AnswerRow(case_id=case.id, group=group, question_id=question.id, **asdict(vote))
             for vote in verdict.votes
         ]
-        self.grades[position] = question_row(
-            case, group, question, "scored", grade(question, verdict.answer), None
-        )
+        value, detail = grade(question, verdict.answer), None
+        findings = self.checked.findings
+        # Even painted out, a caption leaves a smear that sways a small judge.
+        if findings.prints_instruction and slug(question.metric) in ABOUT_THE_CHANGE:
+            value, detail = 0, findings.did_nothing
+        self.grades[position] = question_row(case, group, question, "scored", value, detail)
 
     def leave_unanswered(self, position: int, status: Status, detail: str) -> None:
         self.grades[position] = question_row(self.entry.case, *self.questions[position], status, None, detail)

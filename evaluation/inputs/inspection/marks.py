@@ -54,16 +54,17 @@ def mark_edit(case: Case, inspection: Inspection, stranger: str | None) -> tuple
     writing = _unasked_writing(case, inspection.writing)
     if writing:
         marks["added_text"] = f'the edit shows text that the source lacks: "{_longest(writing)}"'
-    if _echoes_the_instruction(case, writing):
+    prints_instruction = _echoes_the_instruction(case, writing)
+    if prints_instruction:
         did_nothing = marks["added_text"] = "the instruction is printed on the edit"
     if stranger:
         did_nothing = marks["other_case"] = f"the edit was made from the source of {stranger}"
     areas = tuple(line.area for line in writing)
     uncovered = 1 - float(writing_mask(areas, (200, 200)).mean())
-    intact = 0 if stranger else uncovered * prod(share for _, share in losses.values())
+    intact = 0 if stranger or prints_instruction else uncovered * prod(share for _, share in losses.values())
     is_soft = _sharpness(case, inspection) < _SOFT
     size = losses["tiny"][1] if "tiny" in losses else 1
-    return marks, Findings(tuple(repeats), areas, intact, did_nothing, is_soft, size)
+    return marks, Findings(tuple(repeats), areas, intact, did_nothing, is_soft, size, prints_instruction)
 
 
 def _sharpness(case: Case, inspection: Inspection) -> float:

@@ -21,9 +21,9 @@ _MOST_REPEATS = 0.8
 class _Errors(Meter[float]):
     """Reads 1 when the pairs of images that it compared were all equal, and 0 for black against white."""
 
-    def __init__(self, stream: Stream) -> None:
-        self._repeats = stream.repeats
-        self._is_frozen = len(stream.repeats) > _MOST_REPEATS * stream.frames
+    def __init__(self, repeats: frozenset[int] = frozenset(), frames: int = 0) -> None:
+        self._repeats = repeats
+        self._is_frozen = len(repeats) > _MOST_REPEATS * frames
         self._errors: list[float] = []
         self._recent: list[np.ndarray] = []
 
@@ -46,7 +46,7 @@ class Steadiness(Probe[float]):
     kind: type[_Errors]
 
     def meter(self, stream: Stream) -> Meter[float]:
-        return self.kind(stream)
+        return self.kind(stream.repeats, stream.frames)
 
 
 class FrameDifferences(_Errors):
@@ -59,8 +59,8 @@ class FrameDifferences(_Errors):
 class InterpolationErrors(_Errors):
     """Predicts each odd frame by moving its two neighbours halfway along the flow between them."""
 
-    def __init__(self, stream: Stream) -> None:
-        super().__init__(stream)
+    def __init__(self, repeats: frozenset[int] = frozenset(), frames: int = 0) -> None:
+        super().__init__(repeats, frames)
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
         self._grid = np.dstack(np.meshgrid(*map(np.arange, _FLOW_SIZE))).astype(np.float32)
 

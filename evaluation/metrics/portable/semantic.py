@@ -37,6 +37,7 @@ class TechnicalQuality(_Embedded, QualityMetric):
     name = "technical_quality"
     version = 3
     replaces = "vtss"
+    reads_words = True
     method = "SigLIP's lean to descriptions of good pictures over bad ones, in place of VTSS"
 
     def score(self, case: Case, pair: Pair) -> Score:

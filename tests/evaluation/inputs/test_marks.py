@@ -1,12 +1,16 @@
 """Cheap tricks are marked, and raise no portable score."""
 
 import csv
+import io
 
 import cv2
+import numpy as np
 import pytest
 from ivekit import api
+from PIL import Image
 from support.command import ivekit
-from support.datasets import table_dataset
+from support.datasets import checklist_case, coinve_dataset, question, table_dataset
+from support.standins.chat_servers import OpenAIServer
 from support.videos import decode, encode, scene, shipped
 
 pytestmark = pytest.mark.usefixtures("inline")
@@ -143,6 +147,32 @@ def test_only_text_that_nobody_asked_for_is_marked(
     edit, source = printed(grey(footage), edit_text), printed(footage, source_text)
     result = evaluate(edit, source, instruction, metrics="phrase_semantic_consistency")
     assert result.results[0].marks == marks
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("text", "accuracy"), [("black and white", 100), (INSTRUCTION, 0)])
+def test_a_judge_is_not_shown_added_text(tmp_path, footage, text, accuracy):
+    def sees_no_letters(asked):
+        band = np.asarray(Image.open(io.BytesIO(asked.images[-1])).convert("L"))[:20]
+        return "No" if (band > 200).mean() > 0.01 else "Yes"
+
+    cases = [checklist_case(0, [question(question="Is Video B grey?")], instruction=INSTRUCTION)]
+    dataset = coinve_dataset(tmp_path / "data", cases)
+    encode(next((dataset / "src_videos").iterdir()), printed(footage, ""))
+    encode(tmp_path / "edits" / "0.mp4", printed(grey(footage), text))
+    with OpenAIServer(sees_no_letters) as server:
+        judge = {
+            "judge": "openai/small",
+            "base_url": server.url,
+            "overrides": {"models.judge.capable": False},
+        }
+        portable, official = (
+            api.evaluate(dataset, tmp_path / "edits", tmp_path / name, profile=name, media=False, **judge)
+            for name in ("portable", "official")
+        )
+    assert portable.results[0].marks == official.results[0].marks == {"added_text": 1}
+    assert portable.results[0].strict.metrics["semantic_accuracy"] == accuracy
+    assert official.results[0].strict.metrics["semantic_accuracy"] == 0
 
 
 def test_one_frame_that_drifts_does_not_make_a_frozen_edit_steady(evaluate, fair):
