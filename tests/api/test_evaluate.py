@@ -134,6 +134,7 @@ def test_a_refusal_counts_against_the_edit_and_a_muddled_reply_does_not(
         assert result.reference.metrics == {}
 
 
+@pytest.mark.slow
 def test_replacing_one_edit_rescores_only_that_one(evaluate, server, tmp_path):
     before = rows(evaluate().run / "scores.jsonl")
     encode(tmp_path / "edits" / "short_0002.mp4", clip(60, frames=8))
@@ -144,6 +145,7 @@ def test_replacing_one_edit_rescores_only_that_one(evaluate, server, tmp_path):
     assert "1 of 2 edits are shorter" in result.warnings[0]
 
 
+@pytest.mark.slow
 def test_a_dry_run_counts_requests_and_a_budget_limits_them(evaluate, server, tmp_path):
     planned = evaluate(dry_run=True, metrics=None)
     assert (planned.usage[0].requests, server.asked, (tmp_path / "run").exists()) == (12, [], False)

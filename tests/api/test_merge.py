@@ -58,6 +58,7 @@ def test_shards_merge_to_the_whole_run_in_any_order_and_in_steps(table):
     assert_same("merged", run(table, "whole"))
 
 
+@pytest.mark.slow
 def test_runs_of_other_metrics_merge_to_the_whole_run():
     data = hub_dataset(Path("data"), 3)
     edits(["short_0001", "short_0002", "short_0003"])

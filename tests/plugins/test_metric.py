@@ -40,6 +40,7 @@ def rows_of(metric, run="run"):
     return [row for row in RunFolder(Path(run)).scores() if row.metric == metric]
 
 
+@pytest.mark.slow
 def test_the_example_gets_a_table_of_its_own_and_needs_no_plug_in_afterwards(dataset, tmp_path):
     without = api.evaluate(dataset, "dim", "plain", metrics=SHIPPED)
     plugin = shutil.copy(EXAMPLES / "exposure_fidelity.py", tmp_path)

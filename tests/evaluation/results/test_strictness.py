@@ -103,6 +103,7 @@ def evaluate(tmp_path):
 
 @settings(max_examples=10)
 @given(st.dictionaries(st.integers(1, 3), st.sampled_from(sorted(SPOILERS)), min_size=1, max_size=2))
+@pytest.mark.slow
 def test_for_real_files_in_both_protocols(evaluate, tmp_path, spoiled):
     edits = shutil.copytree(tmp_path / "edits", tmp_path / "spoiled", dirs_exist_ok=True)
     for number, how in spoiled.items():
