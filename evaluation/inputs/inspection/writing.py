@@ -14,6 +14,7 @@ from ...frames.findings import Area, without_writing
 from .record import TextLine
 
 _SIDE = 640
+_MOST_ENLARGED = 4
 _MARGIN = 0.15
 """Around a line, as a share of its height."""
 _SAME_TEXT = 0.6
@@ -50,7 +51,7 @@ def _lines(image: np.ndarray) -> list[TextLine]:
     reader = TextReader()
     height, width = image.shape[:2]
     # The detector misses small letters, which a judge that enlarges the frame could read.
-    width, height = fit_within((width * _SIDE, height * _SIDE), _SIDE)
+    width, height = fit_within((width * _MOST_ENLARGED, height * _MOST_ENLARGED), _SIDE)
     image = resize(np.ascontiguousarray(image), (width, height))
     lines = []
     for box in reader.lines(image, slanted_too=True):
