@@ -62,9 +62,15 @@ def mark_edit(case: Case, inspection: Inspection, stranger: str | None) -> tuple
     areas = tuple(line.area for line in writing)
     uncovered = 1 - float(writing_mask(areas, (200, 200)).mean())
     intact = 0 if stranger or prints_instruction else uncovered * prod(share for _, share in losses.values())
-    is_soft = _sharpness(case, inspection) < _SOFT
-    size = losses["tiny"][1] if "tiny" in losses else 1
-    return marks, Findings(tuple(repeats), areas, intact, did_nothing, is_soft, size, prints_instruction)
+    return marks, Findings(
+        repeats=tuple(repeats),
+        writing=areas,
+        intact=intact,
+        did_nothing=did_nothing,
+        is_soft=_sharpness(case, inspection) < _SOFT,
+        size=losses["tiny"][1] if "tiny" in losses else 1,
+        prints_instruction=prints_instruction,
+    )
 
 
 def _sharpness(case: Case, inspection: Inspection) -> float:
