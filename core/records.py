@@ -149,7 +149,7 @@ class Clip(Record):
 
     An imported clip has no source file: `source` and its span only tell where it once came from. `notes`
     say what the reader changed. `overlay_check` is `clean` once the result of a removal was read for text,
-    and `unsure` if the clip shows `possible_overlays`.
+    and `unsure` if the clip shows `possible_overlays`. `fixed_in_review` marks a person's own cut.
     """
 
     id: str
@@ -173,6 +173,7 @@ class Clip(Record):
     possible_overlays: list[Overlay] = _optional([])
     overlay_check: OverlayCheck | None = _optional()
     inpainted: bool = _optional(False)
+    fixed_in_review: bool = _optional(False)
     camera_motion: str | None = None
     tags: dict[str, str] = {}
     tag_confidence: dict[str, float] = _optional({})

@@ -29,6 +29,8 @@ class _Card:
     clip: Clip
     image: str | None = None
     frame: Box | None = None
+    span: tuple[int, int] = (0, 0)
+    """As a list would give it."""
 
 
 def funnel(clips: Sequence[Clip]) -> list[tuple[str, int]]:
@@ -97,7 +99,10 @@ def _cards(clips: Sequence[Clip], cache: Cache) -> list[_Card]:
     cards = []
     for content_hash, of_file in groupby(clips, lambda clip: clip.source_hash):
         scan = cached_scan(content_hash, cache) if content_hash else None
-        cards += [_card(clip, scan) if scan else _Card(clip) for clip in of_file]
+        cards += [
+            _card(clip, scan) if scan else _Card(clip, span=(clip.start_frame, clip.end_frame))
+            for clip in of_file
+        ]
     return cards
 
 
@@ -107,4 +112,9 @@ def _card(clip: Clip, scan: Scan) -> _Card:
     middle = (shown.start_frame + shown.end_frame) // 2
     jpeg = poster(scan.series, clip.start_frame, clip.end_frame, middle)
     image = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}" if jpeg else None
-    return _Card(clip, image, scan.whole_frame)
+    return _Card(
+        clip,
+        image,
+        scan.whole_frame,
+        (scan.stored_frame(clip.start_frame), scan.stored_frame(clip.end_frame)),
+    )

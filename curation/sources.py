@@ -1,12 +1,13 @@
-"""What to curate: files, folders, and lists that give each video's licence, URL and span."""
+"""What to curate: files, folders, and lists that give each video's licence, URL, span and crop."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from ..core.errors import InputError
 from ..core.io.documents import parse, read_json_records
@@ -14,6 +15,7 @@ from ..core.io.progress import announce
 from ..core.io.tables import FrameNumber, table_rows
 from ..core.io.text import slug
 from ..core.media import find_videos
+from ..core.records import Box
 
 _LIST_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json")
 _FOOTERS = ("total", "totals", "subtotal", "grand_total", "sum", "average", "count")
@@ -25,7 +27,9 @@ _COLUMNS = {
     "attribution": ("attribution", "credit", "author"),
     "start_frame": ("start_frame",),
     "end_frame": ("end_frame",),
+    "crop": ("crop",),
 }
+_CROP_FORMS = (r"(?:crop=)?(\d+):(\d+):(\d+):(\d+)", r"(\d+)[x×](\d+)\+(\d+)\+(\d+)")
 
 
 class Source(BaseModel):
@@ -40,11 +44,26 @@ class Source(BaseModel):
     attribution: str | None = None
     start_frame: FrameNumber = None
     end_frame: FrameNumber = None
+    crop: Box | None = Field(default=None, exclude_if=lambda crop: crop is None)
+
+    @field_validator("crop", mode="before")
+    @classmethod
+    def _read_crop(cls, crop: Any) -> Any:
+        """Four bare numbers are refused, since tools disagree on their order."""
+        if crop is None or isinstance(crop, dict | Box):
+            return crop
+        text = "".join(str(crop).lower().split())
+        for form in _CROP_FORMS:
+            if found := re.fullmatch(form, text):
+                return dict(zip(("width", "height", "x", "y"), found.groups(), strict=True))
+        raise ValueError(f"write it as WIDTH:HEIGHT:X:Y, as in 1280:544:0:88, not as '{crop}'")
 
     @model_validator(mode="after")
     def _is_a_span(self) -> Self:
         if self.end_frame is not None and self.end_frame <= (self.start_frame or 0):
             raise ValueError("end_frame must be above start_frame")
+        if self.crop and not self.crop.even().area:
+            raise ValueError("a crop must be at least 2 pixels wide and high")
         return self
 
     @property
@@ -54,6 +73,11 @@ class Source(BaseModel):
     @property
     def key(self) -> tuple[str, int | None, int | None]:
         return self.path, self.start_frame, self.end_frame
+
+
+def crop_text(crop: Box) -> str:
+    """A crop as a list gives it, and as FFmpeg does."""
+    return f"{crop.width}:{crop.height}:{crop.x}:{crop.y}"
 
 
 def list_sources(inputs: Sequence[Path], skip: Sequence[Path] = ()) -> list[Source]:
@@ -102,7 +126,9 @@ def merge_sources(old: Sequence[Source], new: Sequence[Source]) -> list[Source]:
     merged = {source.key: source for source in old}
     for source in new:
         known = merged.get(source.key, source)
-        merged[source.key] = known.model_copy(update=source.model_dump(exclude_none=True))
+        merged[source.key] = known.model_copy(
+            update={name: value for name, value in source if value is not None}
+        )
     return list(merged.values())
 
 

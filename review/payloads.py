@@ -1,6 +1,5 @@
 """What the page is sent: a light row for each card of the grid, and everything about the open one."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, get_args
@@ -12,12 +11,15 @@ from ..core.vocabulary.taxonomy import CHECKLIST_METRICS, TAG_DIMENSIONS, title
 from ..core.workfolder.decisions import Decision, Kind
 from ..core.workfolder.findings import FINDINGS
 from ..core.workfolder.reviewed import Outcome
+from ..curation.pipeline.fixing import SMALLEST_SIDE
 from ..curation.quality.filters import THRESHOLDS
+from ..curation.sources import crop_text
+from .deciding.verdicts import split_for
+from .names import causes
 from .previews import Previews
 from .progress_tab import leading_kind
 from .remarks import Remark
 from .state import ReviewState, stamp
-from .verdicts import split_for
 
 Json = dict[str, Any]
 
@@ -45,6 +47,8 @@ def clip_detail(state: ReviewState, previews: Previews, clip_id: str) -> Json:
     detail = _detail(state, "clip", outcome) | {"cases": state.cases_of.get(clip_id, [])}
     detail["curation"] = stored.model_dump(include={"status", "reason", "detail"})
     detail["measures"] = _measures(outcome.row, state)
+    detail["listed_span"] = previews.listed_span(outcome.row)
+    detail["listed_crop"] = outcome.row.crop and crop_text(outcome.row.crop)
     try:
         detail["frame"] = previews.frame_size(stored)
     except IvekitError as error:
@@ -57,12 +61,21 @@ def clip_detail(state: ReviewState, previews: Previews, clip_id: str) -> Json:
     return detail
 
 
+def fixing_limits(state: ReviewState, previews: Previews, clip_id: str) -> Json:
+    """What the source and the recipe allow a fix."""
+    scan = previews.scan(state.outcome("clip", clip_id).row)
+    splits = {name: [split.min_frames, split.max_frames] for name, split in state.recipe.splits.items()}
+    shape = {"size": scan.size, "pixel_aspect": scan.pixel_aspect, "frames": scan.frames}
+    return shape | {"splits": splits, "smallest_side": SMALLEST_SIDE}
+
+
 def case_detail(state: ReviewState, case_id: str, remarks: Sequence[Remark]) -> Json:
     outcome = state.outcome("case", case_id)
     clip = state.reviewed.clips.get(outcome.row.clip_id)
     shown = {"id", "path", "width", "height", "fps", "caption"}
     return _detail(state, "case", outcome) | {
         "clip": clip.row.model_dump(include=shown) if clip else None,
+        "stale": {part: causes(inputs) for part, inputs in state.outcome("case", case_id).stale.items()},
         "remarks": [asdict(remark) for remark in remarks],
     }
 
@@ -70,7 +83,14 @@ def case_detail(state: ReviewState, case_id: str, remarks: Sequence[Remark]) -> 
 def undone_step(decisions: Sequence[Decision]) -> Json:
     """What an undo or a redo took back, so that the page can go there."""
     first = decisions[0]
-    return {"kind": first.kind, "target": first.target, "action": first.action, "count": len(decisions)}
+    count = sum(decision.action == first.action for decision in decisions)
+    return {
+        "kind": first.kind,
+        "target": first.target,
+        "action": first.action,
+        "count": count,
+        "id": first.undoes,
+    }
 
 
 def _detail(state: ReviewState, kind: Kind, outcome: Outcome[Any]) -> Json:
@@ -85,7 +105,7 @@ def _detail(state: ReviewState, kind: Kind, outcome: Outcome[Any]) -> Json:
             {
                 "time": decision.time,
                 "action": decision.action,
-                "paths": list(decision.changes),
+                "paths": list(decision.changes or decision.written_from or {}),
                 "note": decision.note,
             }
             for decision in state.decisions.on(kind, outcome.row.id)
@@ -108,7 +128,11 @@ def _clip_row(state: ReviewState, clip_id: str) -> Json:
     outcome = state.reviewed.clips[clip_id]
     clip = outcome.row
     return _common_fields(outcome) | {
-        "name": os.path.basename(clip.source) or clip.id,  # noqa: PTH119 (Path is slow over many rows)
+        "name": state.names.whole(clip),
+        "file": state.names.file(clip),
+        "place": state.names.place(clip),
+        "fixed": clip.fixed_in_review,
+        "video": clip.path,
         "text": clip.caption.summary if clip.caption else (clip.detail or ""),
         "included": clip.status == "kept",
         "reason": clip.reason,
@@ -135,6 +159,7 @@ def _case_row(state: ReviewState, case_id: str) -> Json:
         "subcategory": leading_kind(case, state),
         "confidence": case.confidence,
         "doubts": len(case.doubts),
+        "stale": bool(outcome.stale),
     }
 
 

@@ -17,7 +17,7 @@ from ..core.io.files import atomic_path
 from ..core.media import Frame, Size, VideoReader, VideoWriter, fit_within
 from ..core.records import Box, Clip
 from ..curation.analysis.posters import poster
-from ..curation.analysis.scan import cached_scan
+from ..curation.analysis.scan import Scan, cached_scan, scan_of
 from ..curation.pipeline.tasks import picture_key
 
 Framing = Literal["after", "before", "outlined"]
@@ -40,6 +40,8 @@ class Previews:
     def source(self, clip: Clip) -> Path:
         """The clip's source file, if it still holds the very bytes that were curated. No other is read."""
         path = Path(clip.source)
+        if clip.imported_from:
+            raise InputError("An imported clip has no source here.")
         if clip.crop is None or clip.source_hash is None:
             raise InputError("Curation read no picture from this source.")
         try:
@@ -48,6 +50,18 @@ class Previews:
         except OSError as error:
             raise InputError(f"Can't read the source {path}: {error.strerror}.") from error
         raise InputError(f"The source {path} is gone or has changed. Curate it again from where it is now.")
+
+    def scan(self, clip: Clip) -> Scan:
+        """The source is analysed again if the cache has lost it."""
+        source = self.source(clip)
+        return self._scan(clip.source_hash) or scan_of(source, clip.source_hash or "", self.cache)
+
+    def listed_span(self, clip: Clip) -> tuple[int, int]:
+        """The `start_frame` and `end_frame` that a list must give for this clip."""
+        scan = self._scan(clip.source_hash) if clip.source_hash else None
+        if scan is None:
+            return clip.start_frame, clip.end_frame
+        return scan.stored_frame(clip.start_frame), scan.stored_frame(clip.end_frame)
 
     def frame_size(self, clip: Clip) -> Size:
         """The source's pixel grid, which the crop refers to."""

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..core.records import Case, Clip, other_language
-from ..core.vocabulary.things import listing
 from ..core.workfolder.findings import FINDINGS, Finding, read_findings
 from ..prompting.checklists.blueprint import QuestionPlan
 from ..prompting.checklists.faults import question_faults
@@ -15,7 +14,6 @@ from ..prompting.checklists.template_questions import QuestionWording
 from ..prompting.kinds.catalog import Catalog
 from ..prompting.kinds.wording import capitalized
 from ..prompting.writing.validator import COPY_COMPLAINT, Draft, Validator
-from .rewording import mention
 from .state import ReviewState, Stamp, stamp
 
 _ABOUT_INSTRUCTION = re.compile(r"Instruction ([0-9]+) ")
@@ -61,7 +59,6 @@ class RemarkFinder:
         if checked_case is not case or checked_clip is not clip:
             remarks = [
                 *_prompt_remarks(case, clip, state.catalog),
-                *_old_word_remarks(case, state.as_written(case.id)),
                 *_question_remarks(case),
             ]
             self._checked[case.id] = case, clip, remarks
@@ -114,26 +111,6 @@ def _prompt_remarks(case: Case, clip: Clip, catalog: Catalog) -> Iterator[Remark
             about = _ABOUT_INSTRUCTION.match(complaint)
             index = int(about[1]) - 1 if about else 0
             yield Remark("validator", f"instructions.{index}", complaint)
-
-
-def _old_word_remarks(case: Case, written: Case) -> Iterator[Remark]:
-    """Where the old words remain, since questions and prompts don't follow a reworded instruction."""
-    for index, (now, old) in enumerate(zip(case.instructions, written.instructions, strict=False)):
-        if not old.after or now.text == old.text:
-            continue
-        word = mention(old.after)
-        questions = [question for group in case.checklist[index : index + 1] for question in group.questions]
-        places = {
-            "the field 'Becomes'": now.after or "",
-            "the target prompt": case.target_prompt or "",
-            "the questions": " ".join(
-                f"{question.question} {question.options or ''}" for question in questions
-            ),
-        }
-        left = [place for place, text in places.items() if word.search(text)]
-        if left and word.search(old.text) and not word.search(now.text):
-            text = f"It no longer says '{old.after}', which is still in {listing(left)}."
-            yield Remark("validator", f"instructions.{index}", text)
 
 
 def _audit_remarks(case: Case, findings: list[Finding]) -> Iterator[Remark]:

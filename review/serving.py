@@ -1,5 +1,6 @@
 """A web server for one person's own browser: on loopback, and closed to every other site."""
 
+import json
 import mimetypes
 import socket
 import threading
@@ -8,9 +9,10 @@ import webbrowser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import uvicorn
-from fastapi import FastAPI, HTTPException, Request
+from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from starlette.datastructures import Headers, MutableHeaders
@@ -57,6 +59,11 @@ def local_app() -> FastAPI:
         return JSONResponse({"detail": f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}."}, 422)
 
     return app
+
+
+def json_response(value: Any) -> Response:
+    """Several times faster than FastAPI's own, and safe for names that aren't Unicode."""
+    return Response(json.dumps(value), media_type="application/json")
 
 
 def media_inside(folder: Path, path: Path | str) -> Path:

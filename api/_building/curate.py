@@ -21,7 +21,8 @@ from .session import PathLike, Session, open_session
 class CurateResult:
     """What `curate` made. `clips` is every row of the work folder, not only those that this call added.
 
-    `notes` say which edits of `clips.jsonl` were undone, and which lost videos can't be written again.
+    `notes` say which edits of `clips.jsonl` were undone, what a list did to reviewed clips, and which lost
+    videos can't be written again.
     """
 
     work: Path

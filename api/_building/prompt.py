@@ -10,8 +10,8 @@ from ...core.layouts.provenance import read_provenance
 from ...core.models.chat.ledger import Ledger, Usage
 from ...core.records import Case, Clip
 from ...core.workfolder import WorkFolder
-from ...core.workfolder.checklist_basis import note_basis, outdated
-from ...core.workfolder.reviewed import Reviewed
+from ...core.workfolder.basis import basis_to_store
+from ...core.workfolder.reviewed import Reviewed, is_corrected
 from ...prompting.checklists.writer import ChecklistWriter
 from ...prompting.planning.assignment import Shortfall
 from ...prompting.regions import RegionWriter
@@ -96,7 +96,7 @@ def checklist(
     dry_run: bool = False,
     max_requests: int | None = None,
 ) -> ChecklistResult:
-    """Write a checklist for each case that has none."""
+    """Write a checklist for each case that has none, or a stale one that no person has worked on."""
     ledger = Ledger(max_requests=max_requests, dry_run=dry_run)
     with open_session(
         WorkFolder(Path(work)), recipe, overrides, model, base_url, ledger, curates=False
@@ -145,7 +145,7 @@ class PromptStep:
         ids = work.claim_case_ids(case.split for case in written.cases)
         for case, case_id in zip(written.cases, ids, strict=True):
             case.id = case_id
-        work.add_cases(written.cases, self._session.recipe)
+        work.add_cases(written.cases, captioned, self._session.recipe)
         without_region = self._write_regions(clips)
         live = self._reviewed(clips).live_cases()
         return PromptResult(
@@ -216,15 +216,18 @@ class ChecklistStep:
         work, ledger = self._session.work, self._session.ledger
         reviewed = work.reviewed()
         live = [case.model_copy(deep=True) for case in reviewed.live_cases()]
-        for case in outdated(work.root, work.cases(), live):
-            case.checklist = []
+        outdated = _outdated(work, reviewed)
+        for case in live:
+            if case.id in outdated:
+                case.checklist = []
         if only is not None:  # The finished ones stay, to balance the expected answers.
             live = [case for case in live if case.checklist or case.id in only]
         waiting = {case.id: case for case in live if not case.checklist}
         if ledger.dry_run:
             self._writer.plan_spending(cases_to_come + len(waiting))
             return ChecklistResult(work.root, live, ledger.usage())
-        failures = self._writer.write(work, live, {clip.id: clip for clip in reviewed.kept_clips()})
+        clips = {clip.id: clip for clip in reviewed.kept_clips()}
+        failures = self._writer.write(work, live, clips)
         stored = work.cases()
         written = {case.id: case for case in waiting.values() if case.checklist}
         pairs = [(case, written[case.id]) for case in stored if case.id in written]
@@ -235,8 +238,25 @@ class ChecklistStep:
             if case.id in waiting:
                 _carry_doubts(case, reviewed.cases[case.id].row, waiting[case.id])
         work.save_cases(stored)
-        note_basis(work.root, pairs)
+        work.bases.note(
+            {case.id: basis_to_store(case, clips[case.clip_id], ["checklist"]) for case in written.values()}
+        )
         return ChecklistResult(work.root, work.reviewed().live_cases(), ledger.usage(), failures)
+
+
+def _outdated(work: WorkFolder, reviewed: Reviewed) -> set[str]:
+    """The cases whose stale questions may be replaced, since no person has worked on them."""
+    decisions = work.decisions()
+
+    def is_untouched(case: Case) -> bool:
+        touched = (
+            "checklist" in decision.changes or "checklist" in (decision.written_from or {})
+            for decision in decisions.on("case", case.id)
+        )
+        return not (is_corrected(case, "checklist") or any(touched))
+
+    stale = (outcome.row for outcome in reviewed.cases.values() if "checklist" in outcome.stale)
+    return {case.id for case in stale if is_untouched(case)}
 
 
 def _carry_doubts(stored: Case, before: Case, after: Case) -> None:

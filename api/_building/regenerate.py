@@ -1,4 +1,4 @@
-"""Writing one case again, for the review page, with the folder's own recipe and writer."""
+"""Writing a case, or some of its texts, again for the review page, with the folder's own writer."""
 
 from threading import Lock
 from typing import Any
@@ -8,87 +8,129 @@ from ...core.models.chat.ledger import Ledger
 from ...core.models.chat.requests import RequestFailed
 from ...core.records import Case, Clip
 from ...core.workfolder import WorkFolder
+from ...core.workfolder.basis import basis_of, stale_parts
 from ...core.workfolder.decisions import new_id
 from ...prompting.checklists.writer import ChecklistWriter
+from ...prompting.kinds.catalog import load_catalog
 from ...prompting.regions import RegionWriter
 from ...prompting.supplied.filling import as_given, is_supplied
+from ...prompting.supplied.refresh import CannotRefresh, Refresher
 from ...prompting.supplied.writer import SuppliedWriter
 from ...prompting.writing.cases import CaseWriter
-from ...review.app import Part
-from ...review.corrections import MASK_REMOVED
-from .session import open_session
+from ...review.deciding.corrections import MASK_REMOVED
+from ...review.deciding.regenerating import Rewrite, RewriteJob
+from .session import Session, open_session
 
-_CASE_FIELDS = {"instructions", "target_prompt", "target_phrase", "target_span", "checklist", "written_by"}
+_TEXTS = ("source_prompt", "target_prompt", "target_phrase", "target_span")
+_CHECKS = ("confidence", "doubts", "language")
 
 
 class Regenerator:
-    """Writes a case or its questions again. The result becomes a decision, so that it can be undone."""
+    """Writes a case or some of its texts again. The result becomes a decision, so that it can be undone."""
 
     def __init__(self, work: WorkFolder) -> None:
         self._work = work
         self._lock = Lock()
 
-    def __call__(self, case: Case, clip: Clip, others: list[Case], part: Part) -> dict[str, Any]:
-        work = self._work
-        clips = {clip.id: clip}
-        with self._lock, open_session(work, None, (), None, None, Ledger(), curates=False) as session:
-            recipe = session.recipe
-            chat = session.chat(recipe.models.writer)
-            writer = CaseWriter(recipe, chat)
-            if part == "questions":
-                new = case.model_copy(deep=True)
-            elif is_supplied(case):
-                new = self._refill(SuppliedWriter(recipe, chat), case, clip, others)
-            else:
-                new = self._rewrite(writer, case, clip, others)
-            # A name of its own gives other random choices, and masks that don't replace the old ones.
-            new.id = f"{case.id}-{new_id()[:6]}"
-            new.checklist = []
-            finished = [other for other in others if other.checklist]  # They balance the expected answers.
-            checklists = ChecklistWriter(recipe, chat)
-            if failures := checklists.write(work, [*finished, new], clips):
-                raise InputError(f"No questions could be written: {failures[0].partition(': ')[2]}.")
-            if part == "questions" and not new.checklist:
-                raise InputError(new.doubts[-1])
-            for instruction in new.instructions:
-                if instruction.region_source == MASK_REMOVED:
-                    instruction.region_source = None
-            RegionWriter(recipe.prompts, writer.catalog, session.cache).write(work, [new], clips)
-        # A dump leaves these out where they are empty, and the old case's would then stay.
-        checks = {"confidence": new.confidence, "doubts": new.doubts, "language": new.language}
-        if part == "case":
-            # Where the case isn't in its caption's language, the writer has translated the source prompt.
-            is_translated = new.language or case.language or (clip.caption and clip.caption.language)
-            fields = _CASE_FIELDS | {"source_prompt"} if is_translated else _CASE_FIELDS
-            return new.model_dump(include=fields) | checks
-        changes = new.model_dump(include={"checklist"})
-        changes |= {name: value for name, value in checks.items() if value != getattr(case, name)}
-        changes["written_by.checklist"] = new.written_by["checklist"]
-        for index, (old, now) in enumerate(zip(case.instructions, new.instructions, strict=True)):
-            if (now.region, now.region_source) != (old.region, old.region_source):
-                changes[f"instructions.{index}.region"] = now.region
-                changes[f"instructions.{index}.region_source"] = now.region_source
-        return changes
+    def __call__(self, job: RewriteJob) -> Rewrite:
+        with self._lock, open_session(self._work, None, (), None, None, Ledger(), curates=False) as session:
+            try:
+                return _whole_case(session, job) if job.part == "case" else _some_texts(session, job)
+            except RequestFailed as error:
+                raise InputError(f"The writer failed: {error}.") from error
+            except CannotRefresh as error:
+                raise InputError(str(error)) from error
 
-    def _refill(self, writer: SuppliedWriter, case: Case, clip: Clip, others: list[Case]) -> Case:
-        """A person's instructions keep their words, and the rest is worked out again."""
-        last_written = [other for other in others if other.id == case.id][-1]
-        try:
-            return writer.fill(self._work, as_given(case, last_written), clip)
-        except RequestFailed as error:
-            raise InputError(f"The writer failed: {error}.") from error
 
-    def _rewrite(self, writer: CaseWriter, case: Case, clip: Clip, others: list[Case]) -> Case:
-        if clip.caption is None:
-            raise InputError("Its clip has no caption. Write one, or curate again.")
-        earlier_forms = sum(other.id == case.id for other in others)
-        try:
-            new = writer.rewrite(self._work, clip, case, others, earlier_forms)
-        except RequestFailed as error:
-            raise InputError(f"The writer failed: {error}.") from error
-        if new is None:
-            raise InputError(
-                "The writer has no other valid case of this subcategory for the clip. "
-                "Choose another subcategory, and regenerate again."
-            )
-        return new
+def _whole_case(session: Session, job: RewriteJob) -> Rewrite:
+    case, clip = job.outcome.row, job.clip
+    if is_supplied(case):  # A person's instructions keep their words, and the rest is worked out again.
+        new = _filler(session).fill(session.work, as_given(case, job.outcome.stale), clip)
+    else:
+        new = _another_case(session, case, clip, job.others)
+    new.id = _working_name(case)
+    _write_questions(session, new, job)
+    _write_masks(session, new, clip)
+    fields = {"instructions", "checklist", "written_by", *_TEXTS}
+    # Where the case isn't in its caption's language, the writer has translated the source prompt.
+    if not (new.language or case.language or (clip.caption and clip.caption.language)):
+        fields.remove("source_prompt")
+        new.source_prompt = case.source_prompt
+    # A dump leaves the checks out where they are empty, and the old case's would then stay.
+    changes = new.model_dump(include=fields) | {name: getattr(new, name) for name in _CHECKS}
+    return Rewrite(changes, basis_of(new, clip))
+
+
+def _some_texts(session: Session, job: RewriteJob) -> Rewrite:
+    """The stale texts, those that become stale by them, and the questions if they are asked for."""
+    case, clip = job.outcome.row, job.clip
+    refresher = Refresher(_filler(session), load_catalog(session.recipe.prompts.subcategories))
+    refreshed = refresher.refresh(session.work, case, clip, job.outcome.stale, job.history)
+    new, written = refreshed.case, refreshed.written
+    new.id = _working_name(case)
+    if job.part == "questions" or "checklist" in stale_parts(new, clip, job.outcome.basis):
+        _write_questions(session, new, job)
+        if new.checklist:
+            written.append("checklist")
+        else:
+            refreshed.left.append(new.doubts[-1])
+            new.checklist = case.checklist
+    if not written:
+        raise InputError(" ".join(refreshed.left) or "Nothing in this case is stale.")
+    _write_masks(session, new, clip)
+    changes = _changes(case, new)
+    if "checklist" in written:
+        changes |= new.model_dump(include={"checklist"}) | {
+            "written_by.checklist": new.written_by["checklist"]
+        }
+    return Rewrite(changes, basis_of(new, clip, written), refreshed.left)
+
+
+def _changes(old: Case, new: Case) -> dict[str, Any]:
+    """Field by field, so that the person's own corrections and their verdict stand."""
+    names = (*_TEXTS, *_CHECKS)
+    changes = {name: getattr(new, name) for name in names if getattr(new, name) != getattr(old, name)}
+    for index, (before, after) in enumerate(zip(old.instructions, new.instructions, strict=True)):
+        then = dict(before)
+        changes |= {f"instructions.{index}.{name}": value for name, value in after if value != then.get(name)}
+    return changes
+
+
+def _working_name(case: Case) -> str:
+    """A name of its own gives other random choices, and masks that don't replace the old ones."""
+    return f"{case.id}-{new_id()[:6]}"
+
+
+def _filler(session: Session) -> SuppliedWriter:
+    return SuppliedWriter(session.recipe, session.chat(session.recipe.models.writer))
+
+
+def _another_case(session: Session, case: Case, clip: Clip, others: list[Case]) -> Case:
+    if clip.caption is None:
+        raise InputError("Its clip has no caption. Write one, or curate again.")
+    writer = CaseWriter(session.recipe, session.chat(session.recipe.models.writer))
+    earlier_forms = sum(other.id == case.id for other in others)
+    new = writer.rewrite(session.work, clip, case, others, earlier_forms)
+    if new is None:
+        raise InputError(
+            "The writer has no other valid case of this subcategory for the clip. "
+            "Choose another subcategory, and regenerate again."
+        )
+    return new
+
+
+def _write_questions(session: Session, new: Case, job: RewriteJob) -> None:
+    new.checklist = []
+    finished = [other for other in job.others if other.checklist]  # They balance the expected answers.
+    writer = ChecklistWriter(session.recipe, session.chat(session.recipe.models.writer))
+    if failures := writer.write(session.work, [*finished, new], {job.clip.id: job.clip}):
+        raise InputError(f"No questions could be written: {failures[0].partition(': ')[2]}.")
+
+
+def _write_masks(session: Session, new: Case, clip: Clip) -> None:
+    for instruction in new.instructions:
+        if instruction.region_source == MASK_REMOVED:
+            instruction.region_source = None
+    prompts = session.recipe.prompts
+    regions = RegionWriter(prompts, load_catalog(prompts.subcategories), session.cache)
+    regions.write(session.work, [new], {clip.id: clip})

@@ -13,6 +13,7 @@ from ...core.layouts.questions import read_groups
 from ...core.models.chat.ledger import Ledger
 from ...core.workfolder import WorkFolder
 from ...core.workfolder.findings import FINDINGS, Finding, read_findings, write_findings
+from ...core.workfolder.masks import with_fitted_masks
 from ...evaluation.inputs.edits import FoundEdits
 from ...evaluation.inputs.subsets import Subset
 from ...evaluation.judging.connections import JudgeChoice
@@ -111,7 +112,9 @@ def _as_dataset(work: WorkFolder) -> Dataset:
     reviewed = work.reviewed()
     folder = DatasetFolder(work.root)
     entries = []
-    for case in reviewed.live_cases():
+    stored = {clip.id: clip for clip in work.clips()}
+    for live in reviewed.live_cases():
+        case = with_fitted_masks(work.root, live, stored[live.clip_id], reviewed.clips[live.clip_id].row)
         place = f"{work.root / 'cases.jsonl'}, case {case.id}"
         checklist = read_groups([group.model_dump() for group in case.checklist], place, folder)
         regions = [instruction.region for instruction in case.instructions if instruction.region]

@@ -47,16 +47,18 @@ class Contents:
     """What an export writes.
 
     `files` are named by their paths in the dataset, and `entries` are the cases as they will be read.
-    `notes` say what was left out.
+    `work_ids` are the ids that these have in the work folder, and `notes` say what was left out.
     """
 
     files: dict[str, Content] = field(default_factory=dict)
     entries: list[Entry] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    work_ids: list[str] = field(default_factory=list)
 
     def add(self, case: Case, video: str, exported: ExportedCase) -> None:
         self.files[video] = exported.video
         self.entries.append(Entry(case, Path(video), details=exported.details))
+        self.work_ids.append(exported.case.id)
 
     def note(self, affected: Iterable[object], what: str) -> None:
         if count := sum(map(bool, affected)):

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
 from ..errors import InputError
 from ..io.documents import parse, read_json
@@ -36,10 +36,14 @@ class Parent(_Part):
 
 
 class Review(_Part):
-    """The ids of the clips and cases that a person kept or corrected, and how many others they rejected."""
+    """The ids of the clips and cases that a person kept or corrected, and how many others they rejected.
+
+    `stale` has, by case, the texts that were written from something that has been corrected since.
+    """
 
     clips: list[str] = []
     cases: list[str] = []
+    stale: dict[str, list[str]] = Field(default={}, exclude_if=lambda stale: not stale)
     rejected_clips: int = 0
     rejected_cases: int = 0
 

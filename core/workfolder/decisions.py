@@ -8,9 +8,10 @@ from typing import Any, Literal
 from pydantic import Field
 
 from ..records import Record
+from .basis import Basis
 
 Kind = Literal["clip", "case"]
-Action = Literal["keep", "reject", "restore", "correct", "regenerate", "undo"]
+Action = Literal["keep", "reject", "restore", "fix", "split", "correct", "regenerate", "confirm", "undo"]
 
 
 def new_id() -> str:
@@ -21,7 +22,9 @@ class Decision(Record):
     """What a person did to one clip or case. Decisions made with one key press share their `id`.
 
     `changes` maps a path such as `instructions.0.text` to its new value. `seen` has a fingerprint for each
-    part of the stored clip or case, as it was at the time.
+    part of the stored clip or case, as it was at the time. `written_from` is the basis of the texts that it
+    wrote or confirmed. A `split` makes a new clip, whose whole row is in `changes`. A `fix` names the cases
+    whose masks it `cuts_into`.
     """
 
     id: str = Field(default_factory=new_id)
@@ -33,6 +36,8 @@ class Decision(Record):
     note: str = ""
     undoes: str | None = None
     seen: dict[str, str] = {}
+    written_from: Basis | None = None
+    cuts_into: list[str] = []
 
 
 def not_undone(decisions: Sequence[Decision]) -> list[Decision]:

@@ -16,10 +16,11 @@ from ..io.progress import announce
 from ..layouts import is_dataset
 from ..layouts.entries import CASE_TEXTS
 from ..records import Case, Clip, case_number
+from .basis import BasisFile, basis_to_store
 from .decisions import Decision
 from .recipe_log import RecipeLog
 from .recipe_text import loses_comments, recipe_text
-from .reviewed import Decisions, Reviewed, credit_corrections
+from .reviewed import Decisions, Reviewed, credit_corrections, picture_basis, with_split_parts
 from .rows_file import RowsFile, changed_fields
 
 FORMAT_VERSION = 1
@@ -37,6 +38,7 @@ class WorkFolder:
         self.decision_log = Journal(root / "decisions.jsonl", Decision)
         self.clips_file = RowsFile(root / "clips.jsonl", Clip)
         self._cases_file = RowsFile(root / "cases.jsonl", Case)
+        self.bases = BasisFile(root)
         self.recipes = RecipeLog(root / "recipes.json")
         if self._manifest_path.exists():
             check_format_version(self._manifest(), self._manifest_path, FORMAT_VERSION)
@@ -67,7 +69,8 @@ class WorkFolder:
         write_text(self._recipe_path, text)
 
     def clips(self) -> list[Clip]:
-        return self.clips_file.read()
+        """The stored clips, and those that were split off in review. Curation stores them in its turn."""
+        return with_split_parts(self.clips_file.read(), self.decision_log.read())
 
     def save_clips(self, clips: Iterable[Clip]) -> None:
         self.clips_file.write(clips)
@@ -86,12 +89,16 @@ class WorkFolder:
     def save_cases(self, cases: Iterable[Case]) -> None:
         self._cases_file.write(cases)
 
-    def add_cases(self, new: Sequence[Case], recipe: Recipe) -> None:
+    def add_cases(self, new: Sequence[Case], clips: Iterable[Clip], recipe: Recipe) -> None:
+        """`clips` are those that the cases were written from."""
+        by_id = {clip.id: clip for clip in clips}
+        written = ((case, by_id[case.clip_id]) for case in new)
+        self.bases.note({case.id: basis_to_store(case, clip) | picture_basis(clip) for case, clip in written})
         self.recipes.note("cases", [case.id for case in new], recipe)
         self.save_cases([*self.cases(), *new])
 
     def decisions(self) -> Decisions:
-        return Decisions(self.decision_log.read())
+        return Decisions(self.decision_log.read(), self.bases.read())
 
     def reviewed(self) -> Reviewed:
         """The clips and cases as people left them on the review page."""

@@ -1,14 +1,16 @@
 """Clips and cases with the decisions laid over them. The stored rows themselves never change."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
 from ..cache import fingerprint
 from ..records import Case, Clip, picture_of
+from .basis import PARTS, Basis, Stale, stale_parts, stored_basis
 from .decisions import Decision, Kind, not_undone
+from .extent import Extent
 
 Row = TypeVar("Row", Clip, Case)
 Verdict = Literal["keep", "reject"]
@@ -18,19 +20,28 @@ REJECTED_IN_REVIEW = "review"
 REJECTED_BY_HAND = "by_hand"
 """That of one whose `status` they set to `rejected` in the file, without giving a reason."""
 
-_VERDICTS: dict[str, Verdict] = {"keep": "keep", "restore": "keep", "reject": "reject"}
+PICTURE = "picture"
+"""The part of a case's basis, and of what a decision saw, that names the extent of a fixed clip."""
+
+_VERDICTS: dict[str, Verdict] = dict.fromkeys(("keep", "restore", "fix", "split"), "keep")
+_VERDICTS["reject"] = "reject"
 _MARK = "+review"
 
 
 @dataclass(frozen=True)
 class Outcome(Generic[Row]):
-    """A row after review. `changed` names the parts that are no longer what the last decision saw."""
+    """A row after review. `changed` names the parts that are no longer what the last decision saw.
+
+    A case also has the `basis` of its texts, and those that are `stale` against it.
+    """
 
     row: Row
     verdict: Verdict | None = None
     note: str = ""
     corrected: frozenset[str] = frozenset()
     changed: tuple[str, ...] = ()
+    basis: Basis = field(default_factory=dict)
+    stale: Stale = field(default_factory=dict)
 
     @property
     def is_reviewed(self) -> bool:
@@ -38,7 +49,11 @@ class Outcome(Generic[Row]):
 
 
 class Decisions:
-    def __init__(self, log: Sequence[Decision]) -> None:
+    """`bases` has what the stored cases were written from, by their ids."""
+
+    def __init__(self, log: Sequence[Decision], bases: Mapping[str, Basis] | None = None) -> None:
+        self._bases = bases or {}
+        self._live_clips: dict[str, Clip] = {}
         self._standing: dict[tuple[Kind, str], list[Decision]] = defaultdict(list)
         for decision in not_undone(log):
             if decision.action != "undo":
@@ -54,14 +69,22 @@ class Decisions:
     def on(self, kind: Kind, target: str) -> list[Decision]:
         return self._standing.get((kind, target), [])
 
+    def fixed(self, stored: Clip) -> Clip:
+        """The clip with a person's frames and crop, and none of their other decisions."""
+        fixes = [decision for decision in self.on("clip", stored.id) if decision.action == "fix"]
+        if not fixes:
+            return stored
+        clip = with_changes(stored, fixes[-1].changes)
+        clip.keep()
+        return clip
+
     def clip(self, stored: Clip) -> Outcome[Clip]:
         decisions = self.on("clip", stored.id)
         if not decisions:
             return Outcome(stored)
         # Once curation keeps a restored clip itself, its own video and split count.
-        needed = [
-            decision for decision in decisions if decision.action != "restore" or stored.status != "kept"
-        ]
+        in_the_row = ("split", "restore") if stored.status == "kept" else ("split",)
+        needed = [decision for decision in decisions if decision.action not in in_the_row]
         clip, corrected, changed = _overlay(stored, needed)
         changed += _changed_parts(decisions[-1], clip_parts(stored))
         verdict, note = _verdict(decisions)
@@ -83,23 +106,54 @@ class Decisions:
 
     def case(self, stored: Case, stored_clip: Clip | None) -> Outcome[Case]:
         decisions = self.on("case", stored.id)
-        case = self._following_caption(stored, stored_clip)
-        if not decisions:
-            return Outcome(case)
-        case, corrected, changed = _overlay(case, decisions)
-        changed += _changed_parts(decisions[-1], case_parts(stored, stored_clip))
-        credit_corrections(case, corrected)
-        if _is_vouched_for(decisions, stored):
-            case.confidence, case.doubts = None, []
-        return Outcome(case, *_verdict(decisions), corrected, tuple(dict.fromkeys(changed)))
+        clip = stored_clip and self._live_clip(stored_clip)
+        basis = self._basis(stored)
+        case = self._following_caption(stored, stored_clip, clip)
+        corrected: frozenset[str] = frozenset()
+        changed = []
+        if decisions:
+            case, corrected, changed = _overlay(case, decisions)
+            changed += _changed_parts(decisions[-1], case_parts(stored, stored_clip))
+            credit_corrections(case, corrected)
+            if _is_vouched_for(decisions, stored):
+                case.confidence, case.doubts = None, []
+        if stored_clip and clip and (clip.fixed_in_review or PICTURE in basis):
+            # Another length may have moved the clip to another split.
+            case = case.model_copy(update={"split": clip.split or case.split})
+            if self._shows_much_else(case, basis, stored_clip, clip):
+                changed.append(PICTURE)
+        stale = stale_parts(case, clip, basis)
+        return Outcome(case, *_verdict(decisions), corrected, tuple(dict.fromkeys(changed)), basis, stale)
 
-    def _following_caption(self, case: Case, stored_clip: Clip | None) -> Case:
+    def _live_clip(self, stored: Clip) -> Clip:
+        if stored.id not in self._live_clips:
+            self._live_clips[stored.id] = self.clip(stored).row
+        return self._live_clips[stored.id]
+
+    def _basis(self, stored: Case) -> Basis:
+        basis = stored_basis(stored, self._bases.get(stored.id, {}))
+        for decision in self.on("case", stored.id):
+            basis |= _written_by_old(decision) if decision.written_from is None else decision.written_from
+        return basis
+
+    def _shows_much_else(self, case: Case, basis: Basis, stored_clip: Clip, clip: Clip) -> bool:
+        """Whether the clip is far from what the case was written for, or was last reviewed with."""
+        decisions = self.on("case", case.id)
+        name = decisions[-1].seen.get(PICTURE) if decisions else None
+        then = Extent.named(name or basis.get(PICTURE, {}).get("extent", "")) or Extent.of(stored_clip)
+        now = Extent.of(clip)
+        if then is None or now is None or then == now:
+            return False
+        fixes = [decision for decision in self.on("clip", clip.id) if decision.action == "fix"]
+        return not then.is_like(now) or any(case.id in fix.cuts_into for fix in fixes[-1:])
+
+    def _following_caption(self, case: Case, stored_clip: Clip | None, clip: Clip | None) -> Case:
         """A source prompt that is a copy of its clip's summary follows the corrections of that summary."""
-        if stored_clip is None or stored_clip.id not in self._summaries:
+        if stored_clip is None or clip is None or stored_clip.id not in self._summaries:
             return case
         summaries = self._summaries[stored_clip.id]
         first = stored_clip.caption
-        now = self.clip(stored_clip).row.caption
+        now = clip.caption
         if now is None or case.source_prompt not in [*summaries, (first or now).summary]:
             return case
         credits = case.written_by | {"source_prompt": now.written_by}
@@ -164,6 +218,30 @@ class Reviewed:
         """Whether its clip is kept, and still in the same split."""
         clip = self.clips.get(case.clip_id)
         return clip is not None and clip.row.status == "kept" and clip.row.split == case.split
+
+
+def with_split_parts(stored: Sequence[Clip], log: Sequence[Decision]) -> list[Clip]:
+    """The stored clips, with each that a person split off after its other part, and none that was undone."""
+    splits = {decision.target for decision in log if decision.action == "split"}
+    if not splits:
+        return list(stored)
+    standing = {decision.target: decision for decision in not_undone(log) if decision.action == "split"}
+    clips = [clip for clip in stored if clip.id not in splits or clip.id in standing]
+    ids = {clip.id for clip in clips}
+    for part in (Clip.model_validate(split.changes) for name, split in standing.items() if name not in ids):
+        earlier = [
+            position
+            for position, clip in enumerate(clips)
+            if clip.source_hash == part.source_hash and clip.start_frame < part.start_frame
+        ]
+        clips.insert(earlier[-1] + 1 if earlier else len(clips), part)
+    return clips
+
+
+def picture_basis(clip: Clip) -> Basis:
+    """What to note of the clip that a case is written for."""
+    extent = Extent.of(clip)
+    return {PICTURE: {"extent": extent.name}} if extent and clip.fixed_in_review else {}
 
 
 def credit_corrections(case: Case, parts: Iterable[str]) -> None:
@@ -231,6 +309,15 @@ def _overlay(stored: Row, decisions: Sequence[Decision]) -> tuple[Row, frozenset
             else:  # What a writer has replaced whole is no longer a person's work.
                 corrected -= decision.changes.keys()
     return stored.model_copy() if row is stored else row, frozenset(corrected), misfits
+
+
+def _written_by_old(decision: Decision) -> Basis:
+    """Release 0.2.0 didn't note what a decision's texts were written from, so none of them can be stale."""
+    follows_becomes = len(decision.changes) > 1 and any(path.endswith(".after") for path in decision.changes)
+    if follows_becomes or "instructions" in decision.changes:
+        return {part: {} for part in PARTS}
+    written = {"target_prompt", "checklist"} if decision.action == "regenerate" else {"target_prompt"}
+    return {part: {} for part in written & decision.changes.keys()}
 
 
 def _verdict(decisions: Sequence[Decision]) -> tuple[Verdict | None, str]:

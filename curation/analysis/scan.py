@@ -78,6 +78,11 @@ class Scan:
         slots = self.series["slots"]
         return int(slots[stored]) if stored < len(slots) else stored + self._added_frames
 
+    def stored_frame(self, frame: int) -> int:
+        """The number that a list must give for a span to start or end at this frame, or just after it."""
+        slots = self.series["slots"]
+        return int(np.searchsorted(slots, frame)) if len(slots) else frame
+
     @property
     def _added_frames(self) -> int:
         slots = self.series["slots"]

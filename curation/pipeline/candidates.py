@@ -18,7 +18,8 @@ from ..quality.motion import camera_motion, motion_measures
 from ..quality.picture import PICTURE_MEASURES
 from ..shots.cuts import find_cuts
 from ..shots.transitions import Span, Transition, find_transitions, runs
-from ..sources import Source
+from ..sources import Source, crop_text
+from .listed import are_one_clip, frames_of
 
 _MIN_REMNANT = 6
 
@@ -54,26 +55,60 @@ def find_pictures(scan: Scan, shots: Sequence[Span], recipe: Recipe) -> list[Box
     return pictures
 
 
-def candidates(source: Source, content_hash: str, scan: Scan, recipe: Recipe) -> list[Clip]:
-    """Rows for all of the source's frames."""
-    row = row_for(source, content_hash)
+def span_in(source: Source, scan: Scan) -> Span:
+    """The source's frames at the constant rate. They may lie outside the video."""
     start = scan.frame_of_stored(source.start_frame or 0)
-    end = scan.frame_of_stored(source.end_frame) if source.end_frame else scan.frames
+    return start, scan.frame_of_stored(source.end_frame) if source.end_frame else scan.frames
+
+
+def objection(source: Source, scan: Scan) -> tuple[str, str] | None:
+    """The reason and the detail, if a list asks for what the video doesn't have."""
+    start, end = span_in(source, scan)
     if start >= end or end > scan.frames:
+        return "span_outside_video", f"frames {start} to {end} are asked for, and it has {scan.frames}"
+    if source.crop and source.crop.overlap(scan.whole_frame) != source.crop:
+        size = "×".join(map(str, scan.size))
+        return "crop_outside_video", f"the crop {crop_text(source.crop)} is asked for, and it is {size}"
+    return None
+
+
+def candidates(
+    source: Source, content_hash: str, scan: Scan, recipe: Recipe, taken: Sequence[Span] = ()
+) -> list[Clip]:
+    """Rows for all of the source's frames, but for the spans that a list has `taken` out of it."""
+    row = row_for(source, content_hash)
+    start, end = span_in(source, scan)
+    if refusal := objection(source, scan):
         row.start_frame, row.end_frame = start, max(start, end)
-        row.reject("span_outside_video", f"frames {start} to {end} are asked for, and it has {scan.frames}")
+        row.reject(*refusal)
         return [row]
     shots, transitions = ([(start, end)], []) if source.has_span else _shots_and_transitions(scan, recipe)
+    crops = [source.crop.even()] * len(shots) if source.crop else find_pictures(scan, shots, recipe)
     clips = [
         place(row, scan, span, crop, recipe)
-        for shot, crop in zip(shots, find_pictures(scan, shots, recipe), strict=True)
+        for shot, crop in zip(shots, crops, strict=True)
         for span in _divide(shot, scan.fps, recipe)
     ]
     for gap in transitions:
         crop = min(clips, key=lambda clip: abs(clip.start_frame - gap.end)).crop or scan.whole_frame
         clips.append(place(row, scan, (gap.start, gap.end), crop, recipe))
         clips[-1].reject("transition", gap.kind)
-    return sorted(clips, key=lambda clip: clip.start_frame)
+    rows = [left for clip in clips for left in _left_beside(clip, taken, scan, recipe)]
+    return sorted(rows, key=lambda clip: clip.start_frame)
+
+
+def _left_beside(clip: Clip, taken: Sequence[Span], scan: Scan, recipe: Recipe) -> list[Clip]:
+    """The clip, or where a listed span takes its place, a row for each stretch that is left of it."""
+    if not any(are_one_clip(span, frames_of(clip)) for span in taken):
+        return [clip]
+    is_left = np.zeros(scan.frames, bool)
+    is_left[clip.start_frame : clip.end_frame] = True
+    for start, end in taken:
+        is_left[start:end] = False
+    rows = [place(clip, scan, span, clip.crop or scan.whole_frame, recipe) for span in runs(is_left)]
+    for row in rows:
+        row.reject("outside_span", "a list gives other frames of this shot")
+    return rows
 
 
 def place(row: Clip, scan: Scan, span: Span, crop: Box, recipe: Recipe) -> Clip:

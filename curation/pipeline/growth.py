@@ -1,46 +1,20 @@
 """How new footage and new decisions join what a work folder already holds."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from math import inf
-from pathlib import Path
+from collections.abc import Collection, Sequence
 
 from ...core.cache import fingerprint
 from ...core.records import CREDITS, Clip
 from ...core.workfolder.reviewed import Decisions, Verdict
-from ..sources import Source, merge_sources
-
-
-def current_sources(old: Sequence[Source], new: Sequence[Source]) -> list[Source]:
-    """The folder's sources, with the new ones added.
-
-    A listed span replaces earlier entries for those frames, and a file that has spans keeps to them.
-    """
-    listed = {(source.id, source.url, source.key[1:]) for source in new if source.id or source.url}
-    spans: dict[str, list[Source]] = defaultdict(list)
-    for source in new:
-        if source.has_span:
-            spans[source.path].append(source)
-
-    def gives_way(source: Source) -> bool:
-        was_absent = (source.id, source.url, source.key[1:]) in listed and not Path(source.path).exists()
-        others = spans[source.path]
-        return was_absent or (
-            all(other.key != source.key for other in others)
-            and any(overlap(source, other) for other in others)
-        )
-
-    staying = [source for source in old if not gives_way(source)]
-    divided = {source.path for source in staying if source.has_span}
-    return merge_sources(
-        staying, [source for source in new if source.has_span or source.id or source.path not in divided]
-    )
+from ..sources import Source
+from .listed import ListedSpan, are_one_clip, frames_of
 
 
 class Verdicts:
     """What people have decided about the rows that a work folder holds."""
 
     def __init__(self, previous: Sequence[Clip], decisions: Decisions) -> None:
+        self._decisions = decisions
         decided = decisions.targets("clip")
         self._outcomes = {clip.id: decisions.clip(clip) for clip in previous if clip.id in decided}
         self._places = {
@@ -51,16 +25,27 @@ class Verdicts:
         outcome = self._outcomes.get(clip.id)
         return outcome.verdict if outcome else None
 
+    def is_fixed(self, clip_id: str) -> bool:
+        return clip_id in self._outcomes and self._outcomes[clip_id].row.fixed_in_review
+
+    def pictured(self, clip: Clip) -> Clip:
+        """The row itself, or a copy with the frames and the crop that a person gave it."""
+        return self._decisions.fixed(clip)
+
     def staying(self, fresh: Sequence[Clip], reselect: bool) -> set[str]:
         """The ids of the reviewed clips that aren't decided again.
 
-        With `reselect`, those are what a person rejected, and what they kept and the recipe wouldn't offer.
+        With `reselect`, those are what a person rejected or fixed, and what they kept and the recipe
+        wouldn't offer.
         """
         offered = {clip.id for clip in fresh if clip.status == "kept"}
         return {
             clip_id
             for clip_id, outcome in self._outcomes.items()
-            if not reselect or outcome.verdict == "reject" or (outcome.verdict and clip_id not in offered)
+            if not reselect
+            or outcome.verdict == "reject"
+            or outcome.row.fixed_in_review
+            or (outcome.verdict and clip_id not in offered)
         }
 
     def restore(self, clip: Clip) -> bool:
@@ -68,7 +53,7 @@ class Verdicts:
         split, path = self._places.get(clip.id, (None, None))
         if self.of(clip) != "keep" or not split:
             return False
-        if clip.status != "kept":
+        if clip.status != "kept" and not self.is_fixed(clip.id):  # An undo must find the row as it was.
             clip.keep()
             clip.split, clip.path = split, path
         return True
@@ -100,7 +85,9 @@ def settled_rows(
     return settled
 
 
-def rows_beside(settled: Sequence[Clip], fresh: Sequence[Clip]) -> list[Clip]:
+def rows_beside(
+    settled: Sequence[Clip], fresh: Sequence[Clip], verdicts: Verdicts, listed: Collection[ListedSpan]
+) -> list[Clip]:
     """The fresh rows that aren't settled ones over again, each with an id of its own."""
     by_file: dict[tuple[str, str | None], list[Clip]] = defaultdict(list)
     for clip in settled:
@@ -108,20 +95,18 @@ def rows_beside(settled: Sequence[Clip], fresh: Sequence[Clip]) -> list[Clip]:
     ids = {clip.id for clip in settled}
     rows = []
     for clip in fresh:
-        covered = [old for old in by_file[clip.source, clip.source_hash] if overlap(old, clip)]
+        of_file = by_file[clip.source, clip.source_hash]
+        covered = [old for old in of_file if overlap(old, clip)]
         same = [
             old for old in covered if (old.start_frame, old.end_frame) == (clip.start_frame, clip.end_frame)
         ]
         for old in same or covered:
             for credit in CREDITS:  # A licence can be added or corrected.
                 setattr(old, credit, getattr(clip, credit) or getattr(old, credit))
-        if same:
+        if same and clip.crop:  # Without a crop, the row says what is wrong with a list.
             continue
-        holder = next((old for old in covered if old.status == "kept"), None)
-        if holder and clip.status == "kept":
-            clip.reject(
-                "overlaps_prompted", f"clip {holder.id} has cases or a review; --reselect decides it again"
-            )
+        if clip.status == "kept" and (holder := _holder(clip, of_file, verdicts, listed)):
+            clip.reject("overlaps_prompted", why_it_stays(holder, verdicts))
         while clip.id in ids:  # The same bytes under another name.
             clip.id = fingerprint(clip.id)[:16]
         ids.add(clip.id)
@@ -129,6 +114,30 @@ def rows_beside(settled: Sequence[Clip], fresh: Sequence[Clip]) -> list[Clip]:
     return rows
 
 
+def why_it_stays(clip: Clip, verdicts: Verdicts) -> str:
+    """Why a clip doesn't give way to another cut of its frames, and what would make it."""
+    if verdicts.is_fixed(clip.id):
+        return f"clip {clip.id} was fixed in review; change it there, or undo that"
+    if verdicts.of(clip):
+        return f"clip {clip.id} was reviewed; fix it in review, or undo your verdict and pass --reselect"
+    return f"clip {clip.id} has cases or corrections; fix it in review to keep them, or pass --reselect"
+
+
+def _holder(
+    clip: Clip, settled: Sequence[Clip], verdicts: Verdicts, listed: Collection[ListedSpan]
+) -> Clip | None:
+    """The settled clip that has this one's frames. What a person cut may share a few with its neighbours."""
+    is_listed = any(span.holds(clip) for span in listed)
+    for stored in settled:
+        old = verdicts.pictured(stored)
+        is_given_up = old.fixed_in_review and verdicts.of(old) == "reject"
+        if old.status != "kept" or is_given_up or not (overlap(old, clip) and overlap(stored, clip)):
+            continue
+        if are_one_clip(frames_of(old), frames_of(clip)) or not (is_listed or old.fixed_in_review):
+            return old
+    return None
+
+
 def overlap(first: Source | Clip, second: Source | Clip) -> bool:
-    starts = (first.start_frame or 0, second.start_frame or 0)
-    return max(starts) < min(inf if span.end_frame is None else span.end_frame for span in (first, second))
+    starts, ends = zip(frames_of(first), frames_of(second), strict=True)
+    return max(starts) < min(ends)

@@ -23,7 +23,7 @@ class HandEdits:
 
     def __init__(self, work: WorkFolder, old_sources: Sequence[Source], sources: Sequence[Source]) -> None:
         self._work = work
-        self._rows = {clip.id: clip for clip in work.clips()}
+        self._rows = {clip.id: clip for clip in work.clips_file.read()}
         self._old_credits, self._credits = _credits_by_path(old_sources), _credits_by_path(sources)
         originals = work.clips_file.before_edits()
         self._deleted = originals.keys() - self._rows.keys()

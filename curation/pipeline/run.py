@@ -8,6 +8,7 @@ from ...core.config.recipe import Recipe
 from ...core.execution.executor import Executor
 from ...core.io.documents import read_rows
 from ...core.io.files import write_rows
+from ...core.io.text import first_few
 from ...core.models.chat.client import Chat
 from ...core.models.vision import vtss
 from ...core.models.vision.ocr import detector_identity
@@ -19,9 +20,10 @@ from ..captioning.tags import Tagger
 from ..page import write_curation_page
 from ..quality.plugin_filters import build_filter, plugin_filters, warn_of_missing_filters
 from ..sources import Source
-from .growth import Verdicts, current_sources, rows_beside, settled_rows
+from .growth import Verdicts, rows_beside, settled_rows, why_it_stays
 from .hand_edits import HandEdits
 from .imported import adopt, make_stand_ins, reject_repeats
+from .listed import current_sources, displaced_clips
 from .overlay_stage import OverlayStage
 from .stages import Stages, kept
 
@@ -68,7 +70,20 @@ class Curation:
         refused = edits.rejected(previous)
         imported = [clip for clip in previous if clip.imported_from]
         verdicts = Verdicts(previous, work.decisions())
-        settled, clips = self._candidates(work, stages, sources, previous, verdicts, refused, reselect)
+        fresh = self._fresh_rows(stages, sources, previous)
+        prompted = set() if reselect else {case.clip_id for case in work.cases()}
+        known = {(source.key, source.crop) for source in old_sources}
+        newly_listed = [span for span in stages.listed if (span.source.key, span.source.crop) not in known]
+        displaced = displaced_clips(previous, newly_listed, fresh)
+        staying = verdicts.staying(fresh, reselect)
+        giving_way = {name for name in displaced & staying - prompted if not verdicts.is_fixed(name)}
+        curated = [clip for clip in previous if not clip.imported_from]
+        stored = settled_rows(curated, fresh, prompted, staying - giving_way, refused)
+        for clip in stored:
+            verdicts.restore(clip)
+        clips = rows_beside([*imported, *stored], fresh, verdicts, stages.listed)
+        settled = [verdicts.pictured(clip) for clip in stored]
+        self.notes = _listing_notes(giving_way, [clip for clip in stored if clip.id in displaced], verdicts)
 
         looked_at = reselect or describe_imported or recipe.duplicates.enabled
         stand_ins = (
@@ -93,36 +108,33 @@ class Curation:
                 [clip for clip in late if not clip.tags and _has_source(clip, self._cache)], self._tagger
             )
         if not dry_run:
-            stages.write([*clips, *(clip for clip in settled if _has_source(clip, self._cache))], work.root)
+            unfixed = [clip for clip, shown in zip(stored, settled, strict=True) if clip is not shown]
+            again = [clip for clip in (*settled, *unfixed) if _has_source(clip, self._cache)]
+            stages.write([*clips, *again], work.root)
         executor.release()
         if self._captioner:
             self._captioner.caption_all(kept(to_describe), work, stages.embeddings)
         for clip, stand_in in zip(imported, stand_ins, strict=True):
             adopt(clip, stand_in, description=describe_imported or reselect, verdict=reselect)
+        for clip, shown in zip(stored, settled, strict=True):
+            clip.tags, clip.tag_confidence, clip.caption = shown.tags, shown.tag_confidence, shown.caption
 
         order = {source.path: position for position, source in enumerate(sources)}
-        rows = sorted([*settled, *clips], key=lambda clip: (order.get(clip.source, -1), clip.start_frame))
+        rows = sorted([*stored, *clips], key=lambda clip: (order.get(clip.source, -1), clip.start_frame))
         edits.carry_over(rows)
+        fixes = {clip.id: clip for clip in settled if clip.fixed_in_review}
+        pictured = [fixes.get(clip.id, clip) for clip in rows]
         if not dry_run:
             work.recipes.note("clips", [clip.id for clip in kept(clips)], recipe)
             named = {clip.source for clip in rows}
             write_rows(work.root / _SOURCES, [source for source in sources if source.path in named])
-            self.notes = [*edits.save([*imported, *rows]), *_lost_videos(work, rows)]
+            self.notes += [*edits.save([*imported, *rows]), *_lost_videos(work, pictured)]
             _remove_unused_videos(work, previous, [*imported, *rows])
-            write_curation_page(work.root / PAGE, [*stand_ins, *rows], recipe, self._cache)
-        return [*imported, *rows]
+            write_curation_page(work.root / PAGE, [*stand_ins, *pictured], recipe, self._cache)
+        return [*imported, *pictured]
 
-    def _candidates(
-        self,
-        work: WorkFolder,
-        stages: Stages,
-        sources: Sequence[Source],
-        previous: Sequence[Clip],
-        verdicts: Verdicts,
-        refused: set[str],
-        reselect: bool,
-    ) -> tuple[list[Clip], list[Clip]]:
-        """The folder's own rows that stay as they are, and the rows still to be decided."""
+    def _fresh_rows(self, stages: Stages, sources: Sequence[Source], previous: Sequence[Clip]) -> list[Clip]:
+        """What this recipe makes of the footage, up to the stages that need a network."""
         imported = [clip for clip in previous if clip.imported_from]
         once_read = {clip.source for clip in previous if clip.source_hash}
         clips = stages.split_into_shots(
@@ -132,12 +144,7 @@ class Curation:
         if self._detector:
             clips = OverlayStage(stages, self._detector).run(clips)
             reject_repeats(clips, imported)
-        prompted = set() if reselect else {case.clip_id for case in work.cases()}
-        curated = [clip for clip in previous if not clip.imported_from]
-        settled = settled_rows(curated, clips, prompted, verdicts.staying(clips, reselect), refused)
-        for clip in settled:
-            verdicts.restore(clip)
-        return settled, rows_beside([*imported, *settled], clips)
+        return clips
 
     def _decide(self, stages: Stages, clips: list[Clip], settled: list[Clip]) -> None:
         for clip_filter in self._filters:
@@ -162,6 +169,17 @@ def _as_stored(stand_ins: Sequence[Clip], imported: Sequence[Clip], reopened: se
                 stand_in.status, stand_in.reason, stand_in.detail = clip.status, clip.reason, clip.detail
             fixed.append(stand_in)
     return fixed
+
+
+def _listing_notes(giving_way: set[str], staying: Sequence[Clip], verdicts: Verdicts) -> list[str]:
+    """What a new list did to the clips that a person has worked on."""
+    replaced = (
+        f"The list gives other frames or another crop for reviewed clips: {first_few(sorted(giving_way))}."
+    )
+    notes = [f"{replaced} Review them again."] if giving_way else []
+    return notes + [
+        f"The list isn't followed where {why_it_stays(clip, verdicts)}." for clip in kept(staying)
+    ]
 
 
 def _has_source(clip: Clip, cache: Cache) -> bool:

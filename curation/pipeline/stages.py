@@ -1,5 +1,6 @@
 """The stages of curation. Each takes the clips still kept, and asks workers only for what isn't cached."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -23,9 +24,11 @@ from ..quality.base import Filter
 from ..quality.duplicates import SignedClip, find_duplicates
 from ..quality.filters import apply_thresholds
 from ..quality.plugin_filters import apply_plugin_filter, needs_frames
+from ..shots.transitions import Span
 from ..sources import Source
 from . import tasks
-from .candidates import candidates, row_for
+from .candidates import candidates, objection, row_for, span_in
+from .listed import ListedSpan
 from .selection import select
 
 Result = TypeVar("Result")
@@ -37,6 +40,7 @@ class Stages:
     cache: Cache
     executor: Executor
     embeddings: dict[str, np.ndarray] = field(default_factory=dict)
+    listed: list[ListedSpan] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._scan = lru_cache(maxsize=2)(lambda source, digest: scan_of(Path(source), digest, self.cache))
@@ -47,10 +51,20 @@ class Stages:
     def split_into_shots(self, sources: Sequence[Source]) -> list[Clip]:
         rows = [self._identify(source) for source in sources]
         self.analyze(rows, "Analysing videos")
+        spans: dict[str, list[Span]] = defaultdict(list)
+        for source, row in zip(sources, rows, strict=True):
+            if (
+                row.status == "kept"
+                and (source.has_span or source.crop)
+                and not objection(source, self.scan(row))
+            ):
+                self.listed.append(ListedSpan(source, span_in(source, self.scan(row))))
+                spans[source.path] += [self.listed[-1].frames] if source.has_span else []
         clips = []
         for source, row in zip(sources, rows, strict=True):
             if row.status == "kept":
-                clips += candidates(source, row.source_hash or "", self.scan(row), self.recipe)
+                taken = [] if source.has_span else spans[source.path]
+                clips += candidates(source, row.source_hash or "", self.scan(row), self.recipe, taken)
             else:
                 clips.append(row)
         return clips

@@ -60,7 +60,9 @@ def picture_key(clip: Clip) -> str:
 
 def clip_path(clip: Clip) -> str:
     """Where a clip's video goes. The name tells what was done to it, so a file there is never stale."""
-    return f"clips/{clip.id}_{fingerprint(clip.crop, _ENCODING_VERSION, *clip.painted_overlays)[:6]}.mp4"
+    span = [clip.start_frame, clip.end_frame] if clip.fixed_in_review else []  # Otherwise the id tells it.
+    treatment = fingerprint(clip.crop, _ENCODING_VERSION, *clip.painted_overlays, *span)
+    return f"clips/{clip.id}_{treatment[: 12 if span else 6]}.mp4"
 
 
 def analyze(batch: Batch) -> None:

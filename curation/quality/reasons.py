@@ -7,6 +7,8 @@ BEFORE_PLUGINS = (
     "unreadable",
     "over_limit",
     "span_outside_video",
+    "crop_outside_video",
+    "outside_span",
     "transition",
     "too_short",
     "too_long",

@@ -33,7 +33,7 @@ def can_word(case: Case, clip: Clip, catalog: Catalog) -> bool:
     """Whether the instructions have every field that their templates need."""
     for instruction in case.instructions:
         kind = kind_of(instruction, catalog)
-        if kind is None or _value(instruction, kind, clip) is None:
+        if kind is None or value_of(instruction, kind, clip) is None:
             return False
     return True
 
@@ -49,7 +49,7 @@ def word_questions(
         subject = edited_subject(kind, instruction.target, clip)
         edits.append(Edit(kind, subject))
         slots_of_edits.append(
-            slots_for(clip, subject, _value(instruction, kind, clip) or {}, instruction.count)
+            slots_for(clip, subject, value_of(instruction, kind, clip) or {}, instruction.count)
         )
     background_goes = any(edit.kind.changes in ("background", "timeline") for edit in edits)
     unnamed = "the camera's viewpoint" if background_goes else "the background scenery"
@@ -86,7 +86,7 @@ def _about_the_change(plan: QuestionPlan, kind: Kind, slots: Slots) -> QuestionW
     return QuestionWording(sentence(yes if plan.answer == "Yes" else no, slots))
 
 
-def _value(instruction: Instruction, kind: Kind, clip: Clip) -> Value | None:
+def value_of(instruction: Instruction, kind: Kind, clip: Clip) -> Value | None:
     """The entry of the kind's values that the instruction was made from, or what its own fields give."""
     subject = edited_subject(kind, instruction.target, clip)
     lacks_subject = kind.target and not kind.target.optional and not subject

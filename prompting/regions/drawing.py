@@ -1,12 +1,10 @@
 """Painting outlines and boxes as the frames of a mask video."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 import cv2
 import numpy as np
 
-from ...core.media import VideoWriter
 from ...core.records import Clip
 from .footage import Footage
 from .outlines import Outline
@@ -34,12 +32,6 @@ def filled(boxes: Iterable[Rectangle], clip: Clip) -> np.ndarray:
     for box in boxes:
         mask[pixels_of(box, mask.shape)] = True
     return mask
-
-
-def write_masks(path: Path, masks: Iterable[np.ndarray], fps: float) -> None:
-    with VideoWriter(path, fps) as writer:
-        for mask in masks:
-            writer.write(cv2.cvtColor(mask.astype(np.uint8) * 255, cv2.COLOR_GRAY2RGB))
 
 
 def _widened(depth: np.ndarray, room: float) -> np.ndarray:

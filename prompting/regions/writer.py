@@ -8,13 +8,15 @@ from ...core.config.recipe import Prompts
 from ...core.errors import InputError, UnreachableVideo, UnreadableVideo
 from ...core.io.progress import track
 from ...core.media import VideoReader, count_frames, video_named
-from ...core.records import Case, Clip
+from ...core.records import Case, Clip, Instruction
 from ...core.workfolder import WorkFolder
+from ...core.workfolder.extent import Extent
+from ...core.workfolder.masks import drawn_for, region_path, write_masks
 from ..kinds.catalog import Catalog, Kind, kind_of
-from .drawing import write_masks
 from .finder import RegionFinder
 
 _NOT_FOUND = "not found"
+_SUPPLIED = "supplied:"
 
 
 class RegionWriter:
@@ -36,15 +38,16 @@ class RegionWriter:
         The `imported` cases change only where the user supplies a mask.
         """
         waiting: dict[str, list[tuple[Case, int, Kind]]] = {}
+        stored = {clip.id: clip for clip in work.clips()}
         for case in cases:
+            clip = clips[case.clip_id]
             written_here = case.id not in imported
             for index, instruction in enumerate(case.instructions):
                 kind = kind_of(instruction, self._catalog) if written_here else None
-                mask = instruction.region if written_here else None
-                if mask and not _fits(work.root / mask, clips[case.clip_id]):
+                if written_here and not _serves(work, instruction, stored.get(clip.id, clip), clip):
                     instruction.region = instruction.region_source = None
                 if supplied := self._supplied(case, index):
-                    self._copy(supplied, work, case, index, clips[case.clip_id])
+                    self._copy(supplied, work, case, index, clip)
                 elif kind and kind.is_local and self._finder and instruction.region_source is None:
                     waiting.setdefault(case.clip_id, []).append((case, index, kind))
         for clip_id in track(waiting, len(waiting), "Finding regions"):
@@ -64,7 +67,7 @@ class RegionWriter:
             instruction = case.instructions[index]
             instruction.region_source = region.source if region else _NOT_FOUND
             if region:
-                instruction.region = f"regions/{_name(case, index)}.mp4"
+                instruction.region = region_path(_name(case, index), clip)
                 write_masks(work.root / instruction.region, region.masks, clip.fps)
 
     def _supplied(self, case: Case, index: int) -> Path | None:
@@ -75,8 +78,8 @@ class RegionWriter:
 
     def _copy(self, mask: Path, work: WorkFolder, case: Case, index: int, clip: Clip) -> None:
         instruction = case.instructions[index]
-        origin = f"supplied:{self._cache.content_hash(mask)[:16]}"
-        region = f"regions/{_name(case, index)}.mp4"
+        origin = f"{_SUPPLIED}{self._cache.content_hash(mask)[:16]}"
+        region = region_path(_name(case, index), clip)
         if instruction.region_source == origin:
             return
         try:
@@ -92,10 +95,16 @@ class RegionWriter:
         instruction.region_source = origin
 
 
-def _fits(mask: Path, clip: Clip) -> bool:
-    """Whether the mask is still there, and the clip hasn't been cropped anew."""
+def _serves(work: WorkFolder, instruction: Instruction, stored: Clip, clip: Clip) -> bool:
+    """False if its mask is gone, or curation has cropped the clip anew, or a fix has left the mask behind."""
+    if instruction.region is None:
+        return True
+    mask = work.root / instruction.region
     if not mask.exists():
         return False
+    old, new = drawn_for(instruction.region, stored), Extent.of(clip)
+    if old and new and old != new:
+        return old.covers_most_of(new) or (instruction.region_source or "").startswith(_SUPPLIED)
     try:
         with VideoReader(mask) as reader:
             return reader.info.size == (clip.width, clip.height)

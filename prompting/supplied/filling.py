@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from ...core.records import Case, Instruction
+from ...core.workfolder.basis import Stale, changed_fields_of
 from ..kinds.catalog import Catalog, Kind
 
 BY_THE_USER = "user"
@@ -76,22 +77,23 @@ def filled(given: Case, filling: Filling) -> Case:
     return case
 
 
-def as_given(case: Case, last_written: Case) -> Case:
+def as_given(case: Case, stale: Stale) -> Case:
     """What stays when a corrected case is filled in again: its words, and the fields that still fit."""
-    pairs = zip(case.instructions, last_written.instructions, strict=True)
-    instructions = [_still_fitting(now, then) for now, then in pairs]
+    instructions = [
+        _still_fitting(instruction, changed_fields_of(stale, index))
+        for index, instruction in enumerate(case.instructions)
+    ]
     credits = {"instructions": BY_THE_USER, "source_prompt": case.written_by.get("source_prompt", "")}
     fields = case.model_dump(include={"id", "clip_id", "split", "source_prompt", "language"})
     return Case(**fields, instructions=instructions, written_by=credits)
 
 
-def _still_fitting(now: Instruction, then: Instruction) -> Instruction:
+def _still_fitting(instruction: Instruction, corrected: set[str]) -> Instruction:
     """Corrected fields stay. New words unsettle all the others, and a new subcategory all but the labels."""
-    corrected = {name for name in ("text", *_LABELS, *_PARTS) if getattr(now, name) != getattr(then, name)}
-    if not corrected.isdisjoint(_LABELS):
+    if "subcategory" in corrected:
         kept = {*corrected, *_LABELS}
     elif "text" in corrected:
         kept = corrected
     else:
         kept = {*_LABELS, *_PARTS}
-    return Instruction(**now.model_dump(include={"text", *kept}))
+    return Instruction(**instruction.model_dump(include={"text", *kept}))

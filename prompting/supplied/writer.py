@@ -88,7 +88,7 @@ class SuppliedWriter:
         ids = work.claim_case_ids((case.split for case in unnamed), taken=[job.case for job in plan.jobs])
         for case, case_id in zip(unnamed, ids, strict=True):
             case.id = case_id
-        work.add_cases(new, self._recipe)
+        work.add_cases(new, [job.clip for job in plan.jobs], self._recipe)
         for number, case in cases.items():
             outcomes[number] = InstructionOutcome(rows[number].place, "added", case.id)
         for number, first in plan.repeats.items():

@@ -95,6 +95,11 @@ class _Checks:
             for fault in chain.from_iterable(faults):
                 severity = "warning" if has_own_labels else self._severity(entry)
                 yield Problem(severity, "taxonomy", f"{place_of(entry)}: {fault}")
+            if stale := self._dataset.manifest.review.stale.get(entry.case.id):
+                text = (
+                    f"{place_of(entry)} was corrected, and these weren't written again: {', '.join(stale)}."
+                )
+                yield Problem("warning", "stale", text)
             if (other := first.setdefault(entry.case.id.casefold(), entry)) is not entry:
                 text = f"{place_of(entry)} and case {other.case.id} would be one file on macOS and Windows."
                 yield Problem("error", "id", text)

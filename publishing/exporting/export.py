@@ -8,6 +8,7 @@ from ...core.cache import Cache
 from ...core.errors import InputError, suggest
 from ...core.io.documents import read_json, read_text
 from ...core.io.folders import exclusive
+from ...core.io.text import first_few
 from ...core.layouts import layouts
 from ...core.layouts.contents import Contents, ExportedCase, Splits, as_json, sha256
 from ...core.layouts.entries import inside
@@ -15,7 +16,7 @@ from ...core.layouts.manifest import PARENT_CASES, WITHOUT_CASE, MadeWith, Manif
 from ...core.layouts.provenance import Provenance, read_provenance
 from ...core.records import CREDITS, Case, Clip
 from ...core.workfolder import WorkFolder
-from ...core.workfolder.checklist_basis import outdated
+from ...core.workfolder.masks import with_fitted_masks
 from ...core.workfolder.recipe_log import shareable
 from ...core.workfolder.reviewed import REJECTED_BY_HAND, Reviewed
 from ..cards.card import DESCRIPTION, card_files
@@ -44,10 +45,10 @@ def export_dataset(
         raise InputError(f"{work.root} has no cases to export. {advice}")
     contents = layout.write(_cases_by_split(work, reviewed, cases), imported)
     contents.notes += notes
-    if stale := outdated(work.root, work.cases(), cases):
+    if stale := [case.id for case in cases if reviewed.cases[case.id].stale]:
         contents.notes.append(
-            f"{len(stale)} checklists, such as that of {stale[0].id}, are about an earlier instruction. "
-            "`ivekit checklist` writes them again."
+            f"{len(stale)} cases have stale texts, written before a correction: {first_few(stale)}. "
+            "`ivekit review` lists them under Stale, and Shift+G writes them again."
         )
     manifest = _manifest(work, reviewed, cases, contents, imported)
     if not layout.is_own:
@@ -67,6 +68,7 @@ def export_dataset(
 
 def _cases_by_split(work: WorkFolder, reviewed: Reviewed, cases: list[Case]) -> Splits:
     splits: dict[str, list[ExportedCase]] = {name: [] for name in work.recipe().splits}
+    stored = {clip.id: clip for clip in work.clips()}
     for case in cases:
         clip = reviewed.clips[case.clip_id].row
         if clip.imported_from and not (work.root / str(clip.path)).is_file():
@@ -76,7 +78,8 @@ def _cases_by_split(work: WorkFolder, reviewed: Reviewed, cases: list[Case]) -> 
             mask = inside(work.root, region, f"Case {case.id}")
             if not mask.is_file():
                 raise InputError(f"The mask {mask} is gone. Write it again with: ivekit prompt {work.root}")
-        splits.setdefault(case.split, []).append(ExportedCase(case, clip, work.root))
+        fitted = with_fitted_masks(work.root, case, stored[clip.id], clip)
+        splits.setdefault(case.split, []).append(ExportedCase(fitted, clip, work.root))
     return {name: members for name, members in splits.items() if members}
 
 
@@ -112,7 +115,7 @@ def _manifest(
         recipe=shareable(work.recipe()),
         made_with=_made_with(work, clips, cases, imported),
         funnel=_funnel(reviewed, clips, imported),
-        review=_review(reviewed, cases, imported.review if imported else Review()),
+        review=_review(reviewed, cases, contents, imported.review if imported else Review()),
     )
 
 
@@ -143,7 +146,7 @@ def _made_with(
     ]
 
 
-def _review(reviewed: Reviewed, cases: list[Case], earlier: Review) -> Review:
+def _review(reviewed: Reviewed, cases: list[Case], contents: Contents, earlier: Review) -> Review:
     clips = {case.clip_id for case in cases}
     earlier_clips, earlier_cases = set(earlier.clips), set(earlier.cases)
     rejected_clips = sum(outcome.verdict == "reject" for outcome in reviewed.clips.values())
@@ -151,6 +154,16 @@ def _review(reviewed: Reviewed, cases: list[Case], earlier: Review) -> Review:
     return Review(
         clips=sorted(name for name in clips if reviewed.clips[name].is_reviewed or name in earlier_clips),
         cases=[case.id for case in cases if reviewed.cases[case.id].is_reviewed or case.id in earlier_cases],
+        stale=_stale_texts(reviewed, contents),
         rejected_clips=earlier.rejected_clips + rejected_clips,
         rejected_cases=earlier.rejected_cases + rejected_cases,
     )
+
+
+def _stale_texts(reviewed: Reviewed, contents: Contents) -> dict[str, list[str]]:
+    """By the id that a case has in the dataset. A text that the layout can't hold isn't among them."""
+    stale = {}
+    for entry, case_id in zip(contents.entries, contents.work_ids, strict=True):
+        if parts := [part for part in reviewed.cases[case_id].stale if getattr(entry.case, part)]:
+            stale[entry.case.id] = parts
+    return stale

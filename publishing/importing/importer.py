@@ -19,6 +19,7 @@ from ...core.layouts import Dataset, Entry, download
 from ...core.layouts.provenance import PROVENANCE, Provenance, read_provenance
 from ...core.records import Case, Clip, case_number
 from ...core.workfolder import WorkFolder
+from ...core.workfolder.basis import UNKNOWN_CHANGE
 from ..cards.card import DESCRIPTION
 from ..checks.cases import label_faults, place_of
 from ..checks.video_facts import VideoFacts, video_facts
@@ -69,9 +70,16 @@ def import_dataset(
         clips = {clip.id: clip for clip in plan.clips}
         clips |= {clip.id: clip for clip in work.clips() if clip.path or clip.id not in clips}
         work.save_clips(clips.values())
+        _note_stale_texts(work, dataset)
         cases = {case.id: case for case in [*plan.cases, *work.cases()]}
         work.save_cases(cases.values())
     return list(_notes(dataset, plan, cache))
+
+
+def _note_stale_texts(work: WorkFolder, dataset: Dataset) -> None:
+    known = work.bases.read()
+    stale = dataset.manifest.review.stale
+    work.bases.note({name: dict.fromkeys(stale[name], UNKNOWN_CHANGE) for name in stale.keys() - known})
 
 
 def _check_folder(work: WorkFolder, snapshot: Snapshot | None) -> None:

@@ -5,12 +5,15 @@ import { saveField } from "./components/fields.js";
 import { drawGrid } from "./components/grid.js";
 import { drawPane, isNarrow } from "./components/pane.js";
 import { drawProgress } from "./components/progress.js";
+import { drawUnsaved } from "./components/unsaved.js";
 import { ACTIONS } from "./controls/actions.js";
 import { addCase, addToList, decide } from "./controls/deciding.js";
 import { actionOf } from "./controls/keys.js";
 import { enlarge, focusGrid, goTo, pick } from "./controls/moving.js";
 import { $ } from "./dom.js";
-import { complain } from "./server.js";
+import { drafts, dropDraft, noteTyping, onDraftsChange, restoreDrafts } from "./drafts.js";
+import { isFixing } from "./fixer/fixer.js";
+import { complain, showStatus, wouldLoseWork } from "./server.js";
 import { onChange, readAddress, setFilters, state, sync, view, writeAddress } from "./state.js";
 
 const POLL_MS = 2000;
@@ -27,12 +30,17 @@ function draw() {
   else drawFilters();
   drawPane();
   drawGrid();
+  restoreDrafts();
+}
+
+function drawDrafts() {
+  drawUnsaved();
+  showStatus();
 }
 
 function onKeyInField(event, field) {
   if (event.key === "Escape") {
-    if (field.dataset.path) field.value = field.shown;
-    else if (field.matches("#note, .adder")) field.value = "";
+    if (field.dataset.draft) dropDraft(field.dataset.draft);
   } else if (event.key !== "Enter" || field.matches("select")) {
     return;
   } else if (field.dataset.newCase) {
@@ -41,7 +49,9 @@ function onKeyInField(event, field) {
   } else if (field.matches(".adder")) {
     return addToList(field);
   } else if (field.id === "note") {
-    decide("reject", field.value);
+    decide("reject");
+  } else if (field.dataset.path) {
+    saveField(field);
   }
   event.preventDefault();
   focusGrid();
@@ -50,7 +60,7 @@ function onKeyInField(event, field) {
 addEventListener("keydown", (event) => {
   usingPointer = false;
   // What is typed before a field has opened is text, and mustn't decide anything.
-  if (!state.folder || state.openingField || $("help").open || event.isComposing) return;
+  if (!state.folder || state.openingField || $("help").open || isFixing() || event.isComposing) return;
   const { target } = event;
   if (target.matches("textarea, select, input:not([type=range])")) return onKeyInField(event, target);
   const name = actionOf(event);
@@ -88,17 +98,28 @@ addEventListener("input", ({ target }) => {
     setFilters({ ...view().filters, [target.dataset.filter]: target.value });
   } else if (target.matches("select[data-path]")) {
     saveField(target);
+  } else if (target.dataset.draft) {
+    noteTyping(target);
   }
   if (target.matches("select") && usingPointer) focusGrid();
 });
 
-const leave = (element) => {
-  if (element?.dataset?.path && element.isConnected) saveField(element);
+// What has been refused once is sent again only by Enter.
+const isWorthSending = (field) => field?.isConnected && !drafts.get(field.dataset?.draft)?.why;
+const leave = (field) => {
+  if (field?.dataset?.path && isWorthSending(field)) saveField(field);
 };
-addEventListener("focusout", (event) => leave(event.target));
+addEventListener("focusout", ({ target }) => {
+  leave(target);
+  // A look at another window mustn't add half a question.
+  if (target.dataset?.adds && isWorthSending(target) && document.hasFocus()) addToList(target);
+  setTimeout(drawDrafts);
+});
+addEventListener("focusin", drawDrafts);
 addEventListener("pagehide", () => leave(document.activeElement));
-addEventListener("beforeunload", () => {
+addEventListener("beforeunload", (event) => {
   leave(document.activeElement);
+  if (wouldLoseWork()) event.preventDefault();
   if (state.folder) writeAddress();
 });
 addEventListener("hashchange", () => state.folder && readAddress());
@@ -129,4 +150,5 @@ async function poll() {
 
 if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
 onChange(draw);
+onDraftsChange(drawDrafts);
 poll().then(focusGrid);

@@ -1,6 +1,7 @@
 // Talking to ivekit, and telling the person how it went.
 
 import { $, button, fill, h } from "./dom.js";
+import { drafts } from "./drafts.js";
 
 const READING_MS = 4000; // The next success mustn't sweep away an error before it has been read.
 
@@ -36,7 +37,7 @@ export function save(task, { beside = false } = {}) {
     )
     .then((worked) => {
       pending -= 1;
-      failed = !worked;
+      failed = !worked && !drafts.size; // A draft speaks for itself, and only until it is dropped.
       showStatus();
       return worked;
     });
@@ -72,15 +73,20 @@ async function request(url, options) {
 }
 
 function status() {
+  const unsent = [...drafts].filter(([, draft]) => !draft.sending);
+  const typing = document.activeElement?.dataset.draft;
+  if (unsent.some(([key, draft]) => draft.why || key !== typing)) return ["Not saved", "bad"];
   if (!online) return ["Not connected", "bad"];
   if (pending) return ["Saving…", "busy"];
+  if (unsent.length) return ["Typing…", "busy"];
   return failed ? ["Not saved", "bad"] : ["All saved", "good"];
 }
 
-function showStatus() {
+export function showStatus() {
   const [text, tone] = status();
   fill($("saving"), text);
   $("saving").className = tone;
 }
 
-addEventListener("beforeunload", (event) => pending > 1 && event.preventDefault());
+// One correction that is on its way outlives the tab. Anything more is worth a warning.
+export const wouldLoseWork = () => pending > 1 || [...drafts.values()].some((draft) => !draft.sending);

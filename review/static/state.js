@@ -1,5 +1,6 @@
 // What the page knows: every row of the folder, the filters and the open item. The address holds the view.
 
+import { openDrafts } from "./drafts.js";
 import { complain, get } from "./server.js";
 
 export const SHOWS = {
@@ -10,6 +11,8 @@ export const SHOWS = {
   rejected: ["Rejected", (row) => row.verdict === "reject"],
   out: ["Left out", (row) => !row.included && row.verdict !== "reject"],
   doubtful: ["Doubtful", (row) => row.included && row.doubts > 0],
+  stale: ["Stale", (row) => row.included && row.stale],
+  fixed: ["Fixed", (row) => row.fixed],
   findings: ["Findings", (row) => "clip" in row && row.included && row.id in state.findings],
   flagged: ["Changed since", (row) => row.flagged],
 };
@@ -46,6 +49,7 @@ let addressTimer;
 
 export const onChange = (listener) => (draw = listener);
 export const changed = () => draw();
+export const logLength = () => position;
 
 export async function whenLoaded() {
   let awaited;
@@ -156,6 +160,7 @@ async function takeRows() {
   position = answer.position;
   audit = answer.audit;
   if (first && location.hash.includes("show=findings")) await takeFindings();
+  if (first) openDrafts(state.folder.path);
   if (first) readAddress();
   else if (answer.folder || audited || touched.some(isShown)) moved();
   else if (touched.length) changed();

@@ -9,8 +9,8 @@ from ivekit.prompting.checklists.faults import question_faults
 from ivekit.prompting.checklists.template_questions import QuestionWording
 from ivekit.prompting.kinds.catalog import load_catalog
 from ivekit.prompting.writing.validator import Draft, Validator
+from ivekit.review.deciding.rewording import carried_through
 from ivekit.review.remarks import _prompt_remarks, _question_remarks
-from ivekit.review.rewording import carried_through
 from support.benchmarks import LIGHT
 from support.clips import TEMPLATES_ONLY, clip, work_with
 from support.standins.chat_servers import OpenAIServer

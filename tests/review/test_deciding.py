@@ -105,9 +105,10 @@ def test_a_case_that_a_command_changed_is_flagged_until_it_is_confirmed(work, ta
         ("clip", "path", "../other.mp4", "can't be corrected"),
         ("clip", "tags.scene", "urbane", "Did you mean 'urban'?"),
         ("clip", "caption.summary", " ", "needs its summary"),
-        ("clip", "caption.subjects.0.count", "many", "valid integer"),
+        ("clip", "caption.subjects.0.count", "many", "A count is a whole number"),
         ("clip", "caption.subjects.0.count", 0, "at least 1"),
-        ("clip", "caption.subjects.0.name", "", "valid string"),
+        ("clip", "caption.subjects.0.name", "", "The name can't be empty."),
+        ("clip", "caption.subjects.0.kind", "ghost", "The kind is one of 'person', "),
         ("case", "instructions.0.count", -3, "whole number"),
         ("case", "instructions.0.count", "-3", "whole number"),
         ("case", "instructions.0.text", "", "can't be empty"),
@@ -166,10 +167,9 @@ def test_the_validator_checks_what_a_person_wrote(tab):
     tab.correct("case", CASE, "target_span", "fox")
     tab.correct("case", CASE, f"{QUESTIONS}.0.question", "Was the edit made in Video B?")
     remarks = {path: text for _, path, text in tab.remarks(CASE)}
-    assert remarks["instructions.0"].startswith("It no longer says 'owl'")
     assert remarks["target_span"] == "The target span must be a word-for-word part of the target phrase."
     assert remarks[f"{QUESTIONS}.0"] == "It hints at its answer with 'edit'."
-    assert tab.read("findings") == {CASE: ["validator"] * 3}
+    assert tab.read("findings") == {CASE: ["validator"] * 2}
 
 
 def test_a_copy_is_found_while_its_original_is_live(work, tab):

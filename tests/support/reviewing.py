@@ -70,3 +70,25 @@ class Tab:
             (remark["origin"], remark["path"], remark["text"])
             for remark in self.read("case", id=case_id)["remarks"]
         ]
+
+
+def open_page(page, url):
+    page.goto(url)
+    page.wait_for_selector("#grid:focus")
+    page.wait_for_selector("[data-owner]", state="attached")
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def retype(page, key, text):
+    press(page, key)
+    page.wait_for_selector("textarea:focus, input:focus")
+    press(page, "ControlOrMeta+a")
+    page.keyboard.insert_text(text)
+
+
+def verdicts(work, kind):
+    return [outcome.verdict for outcome in getattr(work.reviewed(), kind).values()]

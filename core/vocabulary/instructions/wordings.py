@@ -14,7 +14,7 @@ _LONGEST = 600  # Characters. Patterns with several open ends are slow on more.
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z][a-z])(?<!\b[A-Z])[.!?;]+(?: |$)")
 _OPENING = re.compile(
     r"^(?:given the video[^,]*, )?"
-    r"(?:(?:please|can you|could you|now|then|also|slowly|gradually|smoothly|quickly|completely),? )*",
+    r"(?:(?:please|can you|could you|now|then|also|(?!apply|multiply|supply)[a-z]{3,}ly),? )*",
     re.I,
 )
 _CLOSING = re.compile(

@@ -6,6 +6,13 @@ import { adder, caseAdder, choiceField, labelled, remarksOn, remover, textField 
 
 const YES_OR_NO = ["Single-TF", "Dual-TF"];
 
+const STALE = {
+  source_prompt: (causes) => `The source prompt was written before ${causes} changed.`,
+  instructions: (causes) => `The instruction and its fields may disagree, since ${causes} changed.`,
+  target_prompt: (causes) => `The target prompt was written before ${causes} changed.`,
+  checklist: (causes) => `The questions were written before ${causes} changed.`,
+};
+
 const isScore = (question) => question.type === "Score-MCQ";
 
 // "Which? | one | other" makes a choice. A group of scores gets a score, and any other a yes-or-no.
@@ -27,11 +34,12 @@ export function newQuestion(text, group) {
   };
 }
 
-export function caseColumns({ row, written, clip }) {
+export function caseColumns({ row, written, clip, stale }) {
   const leftOut = state.rows.case.get(row.id)?.reason;
   const notice =
     leftOut && h("p.notice", {}, "Its clip is left out or in another split, so no export holds this case.");
-  const prompt = (path, label) => h("div.part", {}, labelled(label, textField(path, label)), remarksOn(path));
+  const prompt = (path, label) =>
+    h("div.part", { class: path in stale && "is-stale" }, labelled(label, textField(path, label)), remarksOn(path));
   const subjects = clip?.caption?.subjects.map((subject) =>
     [subject.count, subject.color, subject.name, subject.which].filter(Boolean).join(" "),
   );
@@ -62,20 +70,40 @@ export function caseColumns({ row, written, clip }) {
         "div.buttons",
         {},
         button("cross", "Open the clip", "C"),
+        button("fix", "Fix the clip", "V"),
         !leftOut && button("rejectClip", "Reject the clip", "⇧X"),
       ),
   );
   return [
     [
       notice,
+      staleNotice(stale),
       doubts(row, written),
       row.instructions.map((instruction, index) => instructionSection(instruction, index, row)),
       prompts,
       about,
       !leftOut && caseAdder(row.clip_id),
     ],
-    checklist(row),
+    checklist(row, stale),
   ];
+}
+
+// The texts that were written from something that has been corrected since.
+function staleNotice(stale) {
+  const parts = Object.keys(stale);
+  const confirm = (label, names) => button("confirmTexts", label, "", { "data-parts": names.join(" ") });
+  const line = (part) =>
+    h("li", { "data-key": part }, h("span", {}, STALE[part](stale[part])), confirm("Still fits", [part]));
+  return (
+    parts.length > 0 &&
+    h(
+      "div.notice.stale.warn",
+      {},
+      h("b", {}, "Stale since a correction"),
+      h("ul", {}, parts.map(line)),
+      h("div.buttons", {}, button("refresh", "Write again", "⇧G"), parts.length > 1 && confirm("All still fit", parts)),
+    )
+  );
 }
 
 // Why the case may not be fit to publish. Settled doubts stay in view, as a reminder of what to check.
@@ -123,8 +151,9 @@ function instructionSection(instruction, index, row) {
   );
 }
 
-function checklist(row) {
-  const rewrite = button("questions", row.checklist.length ? "Write again" : "Write them now", "⇧G");
+function checklist(row, stale) {
+  const key = Object.keys(stale).length ? "" : "⇧G";
+  const rewrite = button("questions", row.checklist.length ? "Write again" : "Write them now", key);
   const shortcut = h("kbd", { "aria-hidden": true }, "Q");
   const heading = (group, index) => {
     if (group.questions.every(isScore)) return "What must stay";
@@ -137,7 +166,7 @@ function checklist(row) {
   return h(
     "section.checklist",
     {},
-    h("div.heading", {}, h("h3", {}, "Questions", shortcut), rewrite),
+    h("div.heading", {}, h("h3", {}, "Questions", shortcut, stale.checklist && h("span.chip.warn", {}, "Stale")), rewrite),
     h(
       "p.aside",
       {},

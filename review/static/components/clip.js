@@ -23,7 +23,7 @@ export function clipColumns(detail) {
       `${curation.status === "failed" ? "Failed" : "Left out"} in curation: ${words(curation.reason)}. `,
     ),
     curation.detail && `${capital(curation.detail)}. `,
-    row.status === "kept" && "Restored in review.",
+    row.status === "kept" && (row.fixed_in_review ? "Fixed in review." : "Restored in review."),
     row.status !== "kept" &&
       detail.no_restoring &&
       h("span.aside", {}, `It can't be restored. ${detail.no_restoring}`),
@@ -35,7 +35,7 @@ export function clipColumns(detail) {
       {},
       h("b", {}, "It may show an overlay"),
       h("ul", {}, row.possible_overlays.map((overlay) => h("li", {}, whereabouts(overlay, row)))),
-      h("span.aside", {}, "Keep the clip if that is part of the scene, and otherwise reject it."),
+      h("span.aside", {}, "Keep the clip if that is part of the scene. Otherwise fix it, or reject it."),
     );
   const describable = row.path || row.caption;
   return [
@@ -142,13 +142,15 @@ function measures(detail) {
   );
 }
 
-function origin({ row, cases, no_source }) {
+function origin({ row, cases, no_source, listed_span: [start, end], listed_crop }) {
   const describe = (overlay) =>
-    `${capital(overlay.kind)} in frames ${overlay.start_frame}–${overlay.end_frame - 1}: ${OVERLAY_ACTIONS[overlay.action] ?? "found"}`;
+    `${capital(overlay.kind)} in frames ${overlay.start_frame} to ${overlay.end_frame}: ${OVERLAY_ACTIONS[overlay.action] ?? "found"}`;
   const facts = [
     ["File", row.source],
     ["Imported from", row.imported_from],
-    ["Frames", row.end_frame > 0 && `${row.start_frame}–${row.end_frame - 1} at ${rounded(row.fps)} fps`],
+    // These two are given as a list takes them, so that they can be copied.
+    ["Frames", end > 0 && `${start} to ${end} (${counted(row.frames, "frame")} at ${rounded(row.fps)} fps)`],
+    ["Crop", listed_crop],
     ["Camera", row.camera_motion],
     ...row.overlays.map((overlay) => ["Overlay", describe(overlay)]),
     ...(row.notes ?? []).map((note) => ["On reading", capital(note)]),

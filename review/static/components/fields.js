@@ -1,8 +1,10 @@
 // Controls that correct one value of the open clip or case, and save it as they are left.
 
 import { $, h, isUnsaved, select, showing } from "../dom.js";
-import { get, post, save, tell } from "../server.js";
+import { draftKey, reporting, sending } from "../drafts.js";
+import { get, tell } from "../server.js";
 import { state, sync, whenLoaded } from "../state.js";
+import { saveStep } from "../steps.js";
 
 const READERS = {
   text: (text) => text.split(/\s+/).filter(Boolean).join(" "),
@@ -12,11 +14,14 @@ const READERS = {
 
 export const valueAt = (row, path) => path.split(".").reduce((holder, key) => holder?.[key], row) ?? null;
 
+const draftOf = (field) => draftKey(state.detail.kind, state.detail.id, field);
+
 export function textField(path, label, { as = "text", line = false, ...attributes } = {}) {
   const value = valueAt(state.detail.row, path);
   const allAttributes = {
     ...fieldAttributes(path, label),
     "data-as": as,
+    "data-draft": draftOf(path),
     autocomplete: "off",
     ...attributes,
   };
@@ -36,13 +41,15 @@ export const labelled = (label, control, tone) => h("label", { class: tone }, h(
 
 // A line that adds what is typed to the list at `path`.
 export function adder(path, label, placeholder) {
-  return h("input.adder", { "data-adds": path, "aria-label": label, placeholder, autocomplete: "off" });
+  const attributes = { "data-adds": path, "data-draft": draftOf(path), "aria-label": label };
+  return h("input.adder", { ...attributes, placeholder, autocomplete: "off" });
 }
 
 // A line that makes a case of the instruction that is typed.
 export function caseAdder(clipId) {
   const attributes = {
     "data-new-case": clipId,
+    "data-draft": draftOf("new case"),
     "aria-label": "Add a case",
     placeholder: "Your own instruction for this clip",
     autocomplete: "off",
@@ -95,16 +102,19 @@ export function saveField(control) {
   const typed = control.value;
   const value = READERS[control.dataset.as ?? "text"](typed);
   control.sending = typed;
-  save(async () => {
+  const sent = sending(control);
+  saveStep(async (send) => {
     try {
-      await post("correct", { kind, target, path: control.dataset.path, value, was: control.was });
+      await send("correct", { kind, target, path: control.dataset.path, value, was: control.was });
       Object.assign(control, { shown: typed, was: value });
+      sent();
     } catch (error) {
       // The text stays in its field, and a second try replaces whatever is there by then.
       await sync().then(whenLoaded, () => {});
       control.was = control.latest;
       if (control.matches("select")) control.value = control.shown;
-      throw control.isConnected ? error : new Error(`${target}: "${typed}" wasn't saved. ${error.message}`);
+      sent(error.message);
+      throw error;
     } finally {
       control.sending = null;
     }
@@ -116,9 +126,13 @@ export function saveField(control) {
 // Replaces the list at `path` by what `change` makes of it.
 export function changeList(control, path, change, message) {
   const [kind, target] = owner(control);
-  return save(async () => {
-    const was = valueAt((await get(kind, { id: target })).row, path) ?? [];
-    await post("correct", { kind, target, path, value: change(was), was });
+  const sent = sending(control);
+  return saveStep(async (send) => {
+    const replace = async () => {
+      const was = valueAt((await get(kind, { id: target })).row, path) ?? [];
+      await send("correct", { kind, target, path, value: change(was), was });
+    };
+    await reporting(sent, replace());
     tell(message);
     await sync();
   });

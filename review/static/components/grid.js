@@ -18,7 +18,9 @@ export const columns = () => layout.columns;
 export const cardsPerPage = () =>
   layout.columns * Math.max(1, Math.floor($("grid").clientHeight / layout.pitch));
 
-export const poster = (id, framing = "after") => address("poster", { id, framing, epoch: state.epoch });
+// What a browser has cached of a clip is outdated once the folder is read anew, or the clip is fixed.
+export const versionOf = (id) => `${state.epoch} ${state.rows.clip.get(id)?.video}`;
+export const poster = (id, framing = "after") => address("poster", { id, framing, of: versionOf(id) });
 
 export function drawGrid() {
   const grid = $("grid");
@@ -71,6 +73,8 @@ export function chips(row, rowKind) {
   const busy = state.busy.get(`${rowKind} ${row.id}`);
   return [
     busy ? h("span.chip.accent", {}, busy) : label && h("span.chip", { class: tone }, label),
+    row.fixed && h("span.chip.accent", {}, "Fixed"),
+    row.included && row.stale && h("span.chip.warn", {}, "Stale"),
     row.corrected && h("span.chip.accent", {}, "Corrected"),
     row.included && row.doubts > 0 && h("span.chip.warn", {}, "Doubtful"),
     row.flagged && h("span.chip.warn", {}, "⚑ Changed"),
@@ -110,16 +114,16 @@ function clipCard(row) {
       : [row.split, row.size[0] && row.size.join("×"), row.seconds && `${row.seconds} s`];
   return [
     h("div.thumb", {}, picture(row, state.before), h("div.chips", {}, chips(row, "clip"))),
-    h("p.name", { title: row.text }, row.name),
+    h("p.name", { title: `${row.name}\n${row.text}` }, h("span.file", {}, row.file), h("span.at", {}, row.place)),
     h("p.facts", {}, facts.filter(Boolean).join(" · ") || row.text),
   ];
 }
 
 function caseCard(row) {
-  const findings = row.included && !row.doubts && state.findings[row.id]?.length; // One warning fits.
+  const findings = row.included && !row.doubts && !row.stale && state.findings[row.id]?.length; // One warning fits.
   const sorted = view().filters.sort && row.confidence !== null;
   const facts = [row.id, sorted ? `confidence ${row.confidence.toFixed(2)}` : words(row.subcategory)];
-  const marks = [chips(row, "case"), findings ? h("span.chip.warn", {}, counted(findings, "finding")) : null];
+  const marks = [chips({ ...row, corrected: row.corrected && !row.stale }, "case"), findings ? h("span.chip.warn", {}, counted(findings, "finding")) : null];
   return [
     h("div.thumb", {}, picture(state.rows.clip.get(row.clip), false)),
     h(

@@ -1,6 +1,7 @@
 // The pane beside the grid: what clips and cases have in common.
 
 import { $, button, capital, counted, fill, h, number, words } from "../dom.js";
+import { draftKey } from "../drafts.js";
 import { current, isOpen, kind, state, view } from "../state.js";
 import { caseColumns } from "./case.js";
 import { clipColumns } from "./clip.js";
@@ -11,7 +12,10 @@ const PAST = {
   keep: "kept",
   reject: "rejected",
   restore: "restored",
+  fix: "fixed",
+  split: "split off",
   correct: "corrected",
+  confirm: "confirmed",
   regenerate: "regenerated",
 };
 
@@ -76,6 +80,7 @@ function actions(row) {
   const restores = !several && (row.verdict === "reject" || (kind() === "clip" && !row.included));
   const notes = new Set([...state.rows[kind()].values()].map(({ note }) => note).filter(Boolean));
   const note = { id: "note", list: "notes", "data-key": row.id, "aria-label": "Reject with a reason" };
+  note["data-draft"] = draftKey(kind(), row.id, "reason");
   return [
     button("keep", (restores ? "Restore" : "Keep") + several, restores ? "R" : "K", { class: "keep" }),
     button("reject", `Reject${several}`, "X", { class: "reject" }),
@@ -85,16 +90,21 @@ function actions(row) {
       { id: "notes" },
       [...notes].slice(0, 50).map((value) => h("option", { value })),
     ),
+    kind() === "clip" && row.pictured && button("fix", "Fix", "V", { title: "Crop, trim, split or paint text out" }),
     kind() === "case" && button("regenerate", "Regenerate", "G", { title: `Asks ${state.folder.writer}` }),
   ];
 }
 
 function changedNotice({ changed }) {
   const parts = new Intl.ListFormat("en").format(changed.map(words));
-  const advice = "Your decisions still count where they fit. Keep or reject it again to confirm.";
+  const isRecut = changed.join() === "picture";
+  const title = isRecut ? "Its clip was fixed, and shows something else now. " : `Changed since you reviewed it: ${parts}. `;
+  const advice = isRecut
+    ? "Check the texts and the mask against it, and then keep or reject the case."
+    : "Your decisions still count where they fit. Keep or reject it again to confirm.";
   return (
     changed.length > 0 &&
-    h("p.notice.warn", {}, h("b", {}, `Changed since you reviewed it: ${parts}. `), advice)
+    h("p.notice.warn", {}, h("b", {}, title), advice)
   );
 }
 
@@ -102,7 +112,7 @@ function history({ history }) {
   const time = (decision) =>
     new Date(decision.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   const what = (decision) =>
-    decision.action === "correct"
+    ["correct", "confirm"].includes(decision.action)
       ? words(decision.paths[0]?.replace(/\.\d+/, "").replace(".", " "))
       : decision.note;
   const line = (decision, index) =>

@@ -3,7 +3,7 @@
 import { $, fill, h } from "../dom.js";
 import { address, get } from "../server.js";
 import { state, view } from "../state.js";
-import { poster } from "./grid.js";
+import { poster, versionOf } from "./grid.js";
 
 const SPEEDS = [1, 2, 4, 0.5];
 const SETTLING_MS = 90; // While an arrow key is held, no video is fetched or encoded.
@@ -23,8 +23,8 @@ export function drawPlayer(detail) {
   const instructions = detail?.row.instructions ?? [];
   masks = instructions.flatMap((instruction, index) => (instruction.region ? [index] : []));
   const index = masks[Math.min(mask, masks.length - 1)];
-  const overlay =
-    index === undefined ? null : address("mask", { id: detail.id, index, of: instructions[index].region });
+  const version = `${instructions[index]?.region} ${clip?.path}`;
+  const overlay = index === undefined ? null : address("mask", { id: detail.id, index, of: version });
   $("mask").hidden = !masks.length;
   $("mask").setAttribute("aria-pressed", Boolean(overlay));
   fill($("mask"), overlay && instructions.length > 1 ? `Mask ${index + 1}` : "Mask");
@@ -93,7 +93,7 @@ function screen(label, ratio, content) {
 }
 
 function video(route, id, picture, role, style) {
-  const source = address(route, { id, epoch: state.epoch });
+  const source = address(route, { id, of: versionOf(id) });
   return h("video", { "data-source": source, poster: picture, class: role, style });
 }
 

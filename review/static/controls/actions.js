@@ -4,9 +4,11 @@ import { editFirstField } from "../components/fields.js";
 import { cardsPerPage, columns } from "../components/grid.js";
 import { nextMask, nextSpeed, step, togglePlay } from "../components/player.js";
 import { $ } from "../dom.js";
+import { dropDraft, fieldOf } from "../drafts.js";
+import { openFixer } from "../fixer/fixer.js";
 import { dismiss } from "../server.js";
-import { changed, current, setFilters, state, view } from "../state.js";
-import { decide, regenerate, rejectClip, remove, undo } from "./deciding.js";
+import { changed, current, reveal, setFilters, state, view } from "../state.js";
+import { confirmTexts, decide, redo, regenerate, rejectClip, remove, undo, undoHere } from "./deciding.js";
 import { browse, cross, edit, enlarge, goTo, nextOpen } from "./moving.js";
 
 function theme() {
@@ -41,6 +43,12 @@ function escape() {
   else enlarge(false);
 }
 
+function openDraft(button) {
+  const [rowKind, id] = JSON.parse(button.dataset.of);
+  reveal(rowKind, id);
+  edit(() => fieldOf(button.dataset.of)?.focus());
+}
+
 const moveBy = (count) => (_, event) => goTo(view().index + count(), event?.shiftKey);
 const perRow = () => (document.body.matches(".enlarged") ? 1 : columns());
 
@@ -62,9 +70,14 @@ export const ACTIONS = {
   rejectClip,
   regenerate: () => regenerate("case"),
   questions: () => regenerate("questions"),
-  undo: () => undo({}),
-  redo: () => undo({ redo: true }),
-  undoHere: () => undo({ only: [state.detail.kind, state.detail.id] }),
+  refresh: () => regenerate(),
+  confirmTexts,
+  fix: openFixer,
+  undo,
+  redo,
+  undoHere,
+  openDraft,
+  dropDraft: (button) => dropDraft(button.dataset.of),
   edit: () => edit(editFirstField),
   editQuestions: () =>
     edit(() => document.querySelector(".doubted textarea, #secondary:not(:has(.doubted)) textarea")?.focus()),

@@ -18,7 +18,8 @@ const KEYS = {
     ["Save, or save and go to the next field", ["Enter", "Tab"], {}],
     ["Drop what you typed", ["Esc"], { Escape: "escape" }],
     ["Regenerate the case", ["G"], { g: "regenerate" }],
-    ["Write its questions again", ["⇧G"], { G: "questions" }],
+    ["Write its stale texts again, or its questions", ["⇧G"], { G: "refresh" }],
+    ["Fix the video: crop, frames, split, text", ["V"], { v: "fix" }],
     ["Add a case of your own", ["A"], { a: "addCase" }],
   ],
   Move: [

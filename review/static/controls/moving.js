@@ -53,7 +53,7 @@ export function nextOpen() {
   const onward = [...list.slice(index + 1), ...list.slice(0, index + 1)].map((id) =>
     state.rows[kind()].get(id),
   );
-  const found = onward.find((row) => row.flagged || (row.included && !isReviewed(row)));
+  const found = onward.find((row) => row.flagged || (row.included && (row.stale || !isReviewed(row))));
   if (found) goTo(list.indexOf(found.id));
   else tell("Everything here is reviewed");
 }

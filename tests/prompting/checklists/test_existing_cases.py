@@ -87,6 +87,6 @@ def test_a_checklist_follows_an_undone_correction(tmp_path):
     )
     assert "a boat" in questions(api.checklist(work.root).cases[0])[1].question
     work.decision_log.append([Decision(kind="case", target="short_0001", action="undo", undoes=fix.id)])
-    assert "about an earlier instruction" in api.export(work.root, tmp_path / "out").notes[0]
+    assert "1 cases have stale texts" in api.export(work.root, tmp_path / "out").notes[0]
     assert "a kite" in questions(api.checklist(work.root).cases[0])[1].question
     assert api.export(work.root, tmp_path / "out").notes == []

@@ -1,12 +1,12 @@
-"""Carrying a new "Becomes" through a case: from "blue flames" to "green smoke" wherever the edit is named."""
+"""Carrying a corrected field into the texts that name it: from "blue flames" to "green smoke", say."""
 
 import re
 from typing import Any
 
-from ..core.records import Case
-from ..core.vocabulary.scripts import is_unspaced
-from ..core.vocabulary.things import plural, with_article
-from ..prompting.kinds.wording import capitalized
+from ...core.records import Case, Instruction
+from ...core.vocabulary.scripts import is_unspaced
+from ...core.vocabulary.things import plural, with_article
+from ...prompting.kinds.wording import capitalized
 
 
 def mention(words: str) -> re.Pattern[str]:
@@ -16,13 +16,7 @@ def mention(words: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w-])(?:(an? )?{re.escape(words)}|({re.escape(plural(words))}))(?![\w-])", re.I)
 
 
-def carried_through(case: Case, index: int, new: str) -> dict[str, Any]:
-    """The changes to the instruction, to its questions, and to what the target prompt says of it."""
-    instruction = case.instructions[index]
-    if not instruction.after:
-        return {}
-    old = mention(instruction.after)
-
+def replaced(text: str, old: str, new: str) -> str:
     def replacement(found: re.Match[str]) -> str:
         if found.lastindex == 1:
             words = with_article(new)
@@ -30,11 +24,34 @@ def carried_through(case: Case, index: int, new: str) -> dict[str, Any]:
             words = plural(new)
         else:
             words = new
-        opens_sentence = found.start() == 0 and found[0][0].isupper() and instruction.after != found[0]
+        opens_sentence = found.start() == 0 and found[0][0].isupper() and old != found[0]
         return capitalized(words) if opens_sentence else words
 
+    return mention(old).sub(replacement, text)
+
+
+def retargeted(instruction: Instruction, new: str) -> dict[str, str]:
+    """The instruction's words for another target, where only the bare noun has to change.
+
+    "The red bicycle" says more of the old target, and is left to the writer.
+    """
+    old = instruction.target
+    if not old or mention(new).search(instruction.text):
+        return {}
+    is_bare = re.search(rf"\b(the|an?) {re.escape(old)}(?![\w-])", instruction.text, re.I)
+    return {"text": replaced(instruction.text, old, new)} if is_bare else {}
+
+
+def carried_through(case: Case, index: int, new: str) -> dict[str, Any]:
+    """A new "Becomes": the changes to the instruction, its questions, and its part of the target prompt."""
+    instruction = case.instructions[index]
+    before = instruction.after
+    if not before:
+        return {}
+    old = mention(before)
+
     def reworded(text: str) -> str:
-        return old.sub(replacement, text)
+        return replaced(text, before, new)
 
     changes: dict[str, Any] = {f"instructions.{index}.text": reworded(instruction.text)}
     for name in ("target_phrase", "target_span"):

@@ -6,14 +6,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..core.errors import InputError, explain, suggest
-from ..core.io.text import one_line, valid_unicode
-from ..core.layouts.answers import ANSWERS, standard_answer
-from ..core.records import Case, Clip, Question
-from ..core.vocabulary.taxonomy import CHECKLIST_METRICS, TAG_DIMENSIONS, checklist_metric
-from ..core.workfolder.reviewed import with_changes
-from ..prompting.kinds.catalog import Catalog
-from .rewording import carried_through
+from ...core.errors import InputError, suggest
+from ...core.io.text import one_line, valid_unicode
+from ...core.layouts.answers import ANSWERS, standard_answer
+from ...core.records import Case, Clip, Question
+from ...core.vocabulary.taxonomy import CHECKLIST_METRICS, TAG_DIMENSIONS, checklist_metric
+from ...core.workfolder.basis import PARTS, Basis, basis_of
+from ...core.workfolder.reviewed import Outcome, with_changes
+from ...prompting.kinds.catalog import Catalog
+from .rewording import carried_through, retargeted
 
 MASK_REMOVED = "removed in review"
 
@@ -53,6 +54,19 @@ def correction(row: Clip | Case, path: str, value: Any, was: Any, catalog: Catal
     return {whole: _value_at(corrected, whole)} if whole else changes
 
 
+def basis_after(outcome: Outcome[Case], clip: Clip | None, path: str, changes: dict[str, Any]) -> Basis:
+    """The basis of the texts that a correction settles: the one that was typed, and those that followed.
+
+    One corrected question doesn't vouch for the others, nor new words for an instruction's fields.
+    """
+    followed = {"instructions" if name.endswith(".text") else name for name in changes if name != path}
+    settled = {path} & {"source_prompt", "target_prompt"}
+    if path.startswith("instructions"):
+        settled |= followed.intersection(PARTS) - outcome.stale.keys()
+    unnoted = [part for part in PARTS if not outcome.basis.get(part)]
+    return basis_of(outcome.row, clip, unnoted) | basis_of(with_changes(outcome.row, changes), clip, settled)
+
+
 def _clip_value(clip: Clip, path: str, value: Any) -> Any:
     section, name, *rest = path.split(".")
     topics = TAG_DIMENSIONS.get(name, [])
@@ -60,6 +74,10 @@ def _clip_value(clip: Clip, path: str, value: Any) -> Any:
         raise InputError(f"'{value}' is no {name} tag. {suggest(str(value), topics)}")
     if path == "caption.summary" and not value:
         raise InputError("A caption needs its summary.")
+    if rest[1:] == ["count"] and not _is_a_count(value):
+        raise InputError(
+            "A count is a whole number, such as 2. Leave it empty for several that can't be counted."
+        )
     if section == "caption" and clip.caption is None and name != "summary":
         raise InputError("Write the caption's summary first.")
     return None if rest and value == "" else value
@@ -71,8 +89,8 @@ def _case_changes(case: Case, path: str, value: Any, catalog: Catalog) -> dict[s
         return {path: value}
     if name == "text" and not value:
         raise InputError("An instruction can't be empty. To leave the case out, reject it.")
-    if name == "count" and value not in (None, "") and not str(value).isdecimal():
-        raise InputError("A count is a whole number, 0 or more.")
+    if name == "count" and not _is_a_count(value):
+        raise InputError("A count is a whole number, such as 2.")
     if name == "subcategory":
         if not isinstance(value, str) or value not in catalog:
             raise InputError(f"'{value}' is no subcategory. {suggest(str(value), catalog)}")
@@ -84,6 +102,8 @@ def _case_changes(case: Case, path: str, value: Any, catalog: Catalog) -> dict[s
     if name == "after" and value and isinstance(value, str) and _value_at(case, place):
         carried = carried_through(case, int(place.partition(".")[2]), value)
         return {path: value} | {key: new for key, new in carried.items() if new != _value_at(case, key)}
+    if name == "target" and value and isinstance(value, str) and _value_at(case, place):
+        fields |= retargeted(case.instructions[int(place.partition(".")[2])], value)
     if name in ("subcategory", "target") and _value_at(case, f"{place}.region_source"):
         # The mask was drawn for the old one.
         fields |= {"region": None, "region_source": MASK_REMOVED}
@@ -94,9 +114,23 @@ def _applied(row: Any, changes: dict[str, Any]) -> Any:
     try:
         return with_changes(row, changes)
     except ValidationError as error:
-        raise InputError(f"{explain(error)}.") from error
+        raise InputError(_in_plain_words(error)) from error
     except (LookupError, TypeError) as error:
         raise InputError("Another tab or command has removed that part.") from error
+
+
+def _in_plain_words(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    name = next(str(step) for step in reversed(problem["loc"]) if isinstance(step, str)).replace("_", " ")
+    if problem["type"] == "missing" or problem["input"] in (None, ""):
+        return f"The {name} can't be empty."
+    if problem["type"] == "literal_error":
+        return f"The {name} is one of {problem.get('ctx', {})['expected']}."
+    return f"'{problem['input']}' can't be the {name}."
+
+
+def _is_a_count(value: Any) -> bool:
+    return value in (None, "") or str(value).isdecimal()
 
 
 def _check_subjects(clip: Clip) -> None:

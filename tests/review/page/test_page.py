@@ -9,7 +9,7 @@ from ivekit.core.layouts import open_dataset
 from ivekit.core.records import Box, Overlay
 from ivekit.core.workfolder import WorkFolder
 from ivekit.review.serving import running
-from support.reviewing import NO_MODELS, app_for, prompted_work
+from support.reviewing import NO_MODELS, app_for, open_page, press, prompted_work, retype, verdicts
 from support.standins.chat_servers import OpenAIServer
 from support.videos import encode, scene
 
@@ -31,14 +31,6 @@ MARKUP = '<img src=x onerror="document.title=1"> =1+1 & "模糊"'
 
 
 @pytest.fixture
-def expect(browser):
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=30_000)
-    return expect
-
-
-@pytest.fixture
 def work(tmp_path):
     return prompted_work(tmp_path / "work")
 
@@ -47,28 +39,6 @@ def work(tmp_path):
 def url(work):
     with running(app_for(work)) as url:
         yield url
-
-
-def open_page(page, url):
-    page.goto(url)
-    page.wait_for_selector("#grid:focus")
-    page.wait_for_selector("[data-owner]", state="attached")
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def retype(page, key, text):
-    press(page, key)
-    page.wait_for_selector("textarea:focus, input:focus")
-    press(page, "ControlOrMeta+a")
-    page.keyboard.insert_text(text)
-
-
-def verdicts(work, kind):
-    return [outcome.verdict for outcome in getattr(work.reviewed(), kind).values()]
 
 
 def test_a_rejection_and_a_correction_outlast_a_reload_and_a_rerun(page, expect, tmp_path):
@@ -201,7 +171,7 @@ def test_a_large_folder_fits_a_phone_and_draws_only_what_is_in_view(page, expect
     page.locator(".card[data-id=short_0500]").click()
     for name in ("Keep", "Reject", "Regenerate"):
         expect(page.locator("#actions").get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
-    expect(page.locator("video")).to_be_in_viewport()
+    expect(page.locator("#stage video")).to_be_in_viewport()
     press(page, "3")
     expect(page.locator("#progress")).to_contain_text(re.compile(r"\d+ cases under quota"))
     assert page.evaluate("() => document.documentElement.scrollWidth") == 390

@@ -3,20 +3,27 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..core.config.recipe import Recipe
-from ..core.errors import InputError
-from ..core.records import Clip
-from ..core.workfolder.decisions import Kind
-from ..core.workfolder.reviewed import Verdict
-from ..curation.pipeline.tasks import batches, clip_path, write_clips
-from .previews import Previews
-from .state import ReviewState
+from ...core.config.recipe import Recipe
+from ...core.errors import InputError
+from ...core.records import Clip
+from ...core.workfolder.decisions import Kind
+from ...core.workfolder.reviewed import Verdict
+from ..previews import Previews
+from ..state import ReviewState, Step
+from .clip_videos import write_video
 
 
 def record_verdicts(
-    state: ReviewState, previews: Previews, kind: Kind, targets: Sequence[str], verdict: Verdict, note: str
-) -> list[str]:
-    """Saves a verdict on the targets, as one step. Returns why any of them were left as they are."""
+    state: ReviewState,
+    previews: Previews,
+    kind: Kind,
+    targets: Sequence[str],
+    verdict: Verdict,
+    note: str,
+    since: int | None = None,
+) -> Step:
+    """Saves a verdict on the targets, as one step. Restoring is slow, and gives way to later decisions."""
+    since = len(state.snapshot().log) if since is None else since
     restored, refused = {}, {}
     if kind == "clip" and verdict == "keep":
         for target in targets:
@@ -24,9 +31,14 @@ def record_verdicts(
                 restored[target] = _restore(state, previews, target)
             except InputError as error:
                 refused[target] = str(error)
-    if refused and len(refused) == len(targets):
-        raise InputError(refused[targets[0]])
     with state.current():
+        for target in restored if any(restored.values()) else ():
+            try:
+                state.check_undecided(kind, target, since)
+            except InputError as error:
+                refused[target] = str(error)
+        if refused.keys() == set(targets):
+            raise InputError(refused[targets[0]])
         decisions = []
         for target in dict.fromkeys(targets):
             if target in refused:
@@ -39,8 +51,7 @@ def record_verdicts(
                 decisions.append(
                     state.decision(kind, target, action, changes=changes, note=note or earlier_note)
                 )
-        state.record(decisions)
-    return list(refused.values())
+        return Step(state.record(decisions), list(refused.values()))
 
 
 def split_for(clip: Clip, recipe: Recipe) -> str:
@@ -53,8 +64,8 @@ def split_for(clip: Clip, recipe: Recipe) -> str:
         if split.holds(clip.frames):
             return name
     raise InputError(
-        f"No split holds {clip.frames} frames. To keep such clips, curate again with a wider range, "
-        "as in --set splits.NAME.min_frames=N."
+        f"No split holds {clip.frames} frames. Fix its first and last frame, or curate again with a wider "
+        "range, as in --set splits.NAME.min_frames=N."
     )
 
 
@@ -64,13 +75,7 @@ def _restore(state: ReviewState, previews: Previews, clip_id: str) -> dict[str, 
         clip = state.clip(clip_id)
         stored = state.stored_clips[clip_id]
         recipe = state.recipe
-    if stored.status == "kept" or (stored.path and stored.split):
+    if stored.status == "kept" or (stored.path and stored.split) or clip.fixed_in_review:
         return {}
     split = split_for(clip, recipe)
-    path = clip_path(clip)
-    if (state.work.root / path).parent != state.work.root / "clips":
-        raise InputError(f"The id '{clip.id}' can't name a file.")
-    if not (state.work.root / path).exists():
-        previews.source(clip)
-        write_clips(state.work.root, batches([clip], previews.cache)[0])
-    return {"path": path, "split": split}
+    return {"path": write_video(state.work, previews, clip), "split": split}
