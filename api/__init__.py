@@ -45,6 +45,7 @@ from ._scoring.compare import CompareResult, compare
 from ._scoring.edit import EditResult, edit
 from ._scoring.evaluate import evaluate
 from ._scoring.evaluator import Evaluator
+from ._scoring.figure import FigureResult, figure
 from ._scoring.merge import MergeResult, merge
 from ._scoring.running import EvaluateResult
 from ._scoring.score import ScoreResult, score
@@ -84,6 +85,7 @@ __all__ = [
     "EvaluateResult",
     "Evaluator",
     "ExportResult",
+    "FigureResult",
     "Filter",
     "Finding",
     "ImportResult",
@@ -144,6 +146,7 @@ __all__ = [
     "evaluate",
     "export",
     "fetch",
+    "figure",
     "import_dataset",
     "list_registered",
     "load",

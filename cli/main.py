@@ -53,6 +53,7 @@ _PANELS = {
         evaluation.merge,
         evaluation.score,
         comparing.compare,
+        comparing.figure,
         comparing.study,
     ],
     "Version and publish": [

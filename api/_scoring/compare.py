@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...evaluation.benchmarks.result_files import read_result_files
+from ...evaluation.reports.cases import browser
 from ...evaluation.reports.leaderboard.comparability import mismatches
 from ...evaluation.reports.leaderboard.folder import ComparisonFolder
 from ...evaluation.reports.leaderboard.grouping import grouped_runs
@@ -32,6 +33,11 @@ class CompareResult:
     headlines: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
 
+    @property
+    def case_browser(self) -> Path:
+        """The page that plays each case across the editors."""
+        return self.output / browser.PAGE
+
 
 def compare(
     runs: Sequence[str | Path], output: str | Path, *, names: Sequence[str] = (), force: bool = False
@@ -49,7 +55,7 @@ def compare(
         forced = [mismatches(group, force) for group in groups]
         boards = leaderboards(groups, forced)
         all_forced = [mismatch for found in forced for mismatch in found]
-        headlines = folder.write([run for group in groups for run in group], all_forced, boards)
+        headlines = folder.write(groups, all_forced, boards)
     let_through = [*map(str, all_forced)]
     return CompareResult(folder.root, folder.page, boards, let_through, headlines, tuple(folder.notes))
 

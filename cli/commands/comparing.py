@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from ..output.printing import finish, say, show_table
 from .review import NoBrowser, Port
@@ -47,6 +47,7 @@ def compare(
             say(f"Pairs that differ beyond chance: {significant} of {len(tests)}.")
         say()
     say(f"Leaderboard: {result.page}, also as .md, .csv and .tex")
+    say(f"Each case across the editors: {result.case_browser}")
     if result.headlines:
         say(f"One row a model: {result.headlines[0]}, also as .tex and .csv")
     for note in result.notes:
@@ -57,6 +58,34 @@ def compare(
         naming = [part for name in names or () for part in ("--name", name)]
         named_output = output if output.name else output.absolute()  # "." has no name to add to.
         finish([], "study", *runs, *naming, "-o", f"{named_output}-study")
+
+
+def figure(
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Folders that evaluate wrote: a row each.")],
+    case: Annotated[str, Option("--case", metavar="ID", help="The case to show.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="A .png, .pdf or .mp4 file.")],
+    moments: Annotated[
+        int | None, Option("--moments", metavar="N", help="Evenly spread columns; 4 by default.")
+    ] = None,
+    at: Annotated[
+        str | None, Option("--at", metavar="S,S", help="A column at each of these seconds of the source.")
+    ] = None,
+    width: Annotated[
+        float | None, Option("--width", metavar="INCHES", help="3.25 by default, a paper's column.")
+    ] = None,
+    names: _Names = None,
+) -> None:
+    """Draw one case across editors, for a paper or a talk."""
+    from ... import api
+
+    try:
+        seconds = [float(time) for time in at.split(",")] if at else []
+    except ValueError:
+        raise BadParameter(f"Give seconds, as in 0,1.5,3, and not '{at}'.", param_hint="--at") from None
+    result = api.figure(runs, output, case=case, names=names or (), moments=moments, at=seconds, width=width)
+    for note in result.notes:
+        say(note)
+    say(f"Figure: {result.output}")
 
 
 def study(

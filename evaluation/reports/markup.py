@@ -38,6 +38,22 @@ def latex(sections: Mapping[str, Sequence[Table]]) -> str:
     return "\n\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *blocks]) + "\n"
 
 
+def latex_figures(captions: Mapping[str, str]) -> str:
+    """A figure for each picture, by its path."""
+    blocks = [r"% Needs \usepackage{graphicx}. From another folder, add this one to \graphicspath."]
+    for path, caption in captions.items():
+        picture = rf"\includegraphics[width=\linewidth,height=0.8\textheight,keepaspectratio]{{{path}}}"
+        lines = [
+            r"\begin{figure}",
+            r"\centering",
+            picture,
+            rf"\caption{{{_latex_text(caption)}}}",
+            r"\end{figure}",
+        ]
+        blocks.append("\n".join(lines))
+    return "\n\n".join(blocks) + "\n"
+
+
 def _markdown_table(table: Table) -> str:
     lines = [
         [markdown_text(name) for name in table.columns],

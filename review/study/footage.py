@@ -1,95 +1,84 @@
-"""Finding the videos of a case, and copying them for a browser with nothing that names their maker."""
+"""Choosing the videos of a case, and copying them for a browser with nothing that names their maker."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
-from ...core.cache import Cache
-from ...core.errors import InputError
-from ...core.layouts import Entry, open_dataset
 from ...core.media import VideoReader, VideoWriter, fit_within, remux
-from ...core.records import Case
+from ...core.media.frame import resize
+from ...core.records import Box
+from ...evaluation.reports.cases.footage import Footage, placement_of
 from ...evaluation.reports.leaderboard.runs import ComparedRun
+from .plan import StudyCase
 
+MOVED_SOURCES = (
+    "The dataset has moved or changed, so {} cases show small copies of their source, each cut and scaled "
+    "like its edit. For the true sources, run evaluate again where the dataset is now, and start a new study."
+)
 # An 8K source would stall the page, and nobody is asked to judge it.
-SOURCE_SIDE = 1920
+_SOURCE_SIDE = 1920
 
 
 @dataclass(frozen=True)
 class Originals:
-    source: Path
+    """`source` is None where only the runs' small copies of it are left."""
+
+    source: Path | None
     edits: dict[str, Path]
     full_size: bool
 
 
 @dataclass(frozen=True)
 class Copy:
+    """It keeps only the first `frames` of the original, and its `crop`, if these are given."""
+
     original: Path
     path: Path
     longest_side: int | None = None
+    frames: int | None = None
+    crop: Box | None = None
 
 
-class Footage:
-    def __init__(self, runs: Sequence[ComparedRun]) -> None:
-        self._runs = runs
-        self._cache = Cache()
+def find_originals(footage: Footage, runs: Sequence[ComparedRun], case_id: str) -> Originals | None:
+    """The edits as handed in, or else the runs' small copies: for all editors alike, to be fair."""
+    handed_in = {run.name: path for run in runs if (path := footage.edit(run, case_id))}
+    small = {run.name: path for run in runs if (path := run.folder.media(case_id, "edit"))}
+    edits = next((paths for paths in (handed_in, small) if len(paths) == len(runs)), None)
+    source = footage.source(case_id)
+    has_source = source or all(run.folder.media(case_id, "source") for run in runs)
+    return Originals(source, edits, edits is handed_in) if has_source and edits else None
 
-    def case(self, case_id: str) -> Case | None:
-        """The case as a run stored it, or else from the dataset, for runs from before `cases.jsonl`."""
-        for run in self._runs:
-            if case_id in run.cases:
-                return run.cases[case_id]
-        entry = self._entries.get(case_id)
-        return entry.case if entry else None
 
-    def find(self, case_id: str) -> Originals | None:
-        """The edits as handed in, or else the runs' small copies: for all editors alike, to be fair."""
-        handed_in = {run.name: path for run in self._runs if (path := self._handed_in(run, case_id))}
-        small = {run.name: path for run in self._runs if (path := run.folder.media(case_id, "edit"))}
-        edits = next((paths for paths in (handed_in, small) if len(paths) == len(self._runs)), None)
-        source = self._source(case_id)
-        return Originals(source, edits, edits is handed_in) if source and edits else None
-
-    @cached_property
-    def _entries(self) -> dict[str, Entry]:
-        for run in self._runs:
-            about = run.summary["dataset"]
-            folder = run.folder.root.resolve() / (about.get("path") or "")
-            name = f"{about['repo']}@{about['commit']}" if about.get("repo") else str(folder)
-            with suppress(InputError):
-                return {entry.case.id: entry for entry in open_dataset(name).entries}
-        return {}
-
-    def _source(self, case_id: str) -> Path | None:
-        entry = self._entries.get(case_id)
-        case = self.case(case_id)
-        if entry and case and entry.video.exists() and entry.case.clip_id == case.clip_id:
-            return entry.video
-        return next(filter(None, (run.folder.media(case_id, "source") for run in self._runs)), None)
-
-    def _handed_in(self, run: ComparedRun, case_id: str) -> Path | None:
-        """The edit as it was handed in, if that is still the file that was scored."""
-        edit_row = run.edits.get(case_id)
-        folder = run.summary.get("edited")
-        if edit_row and edit_row.file and folder:
-            path = run.folder.root.resolve() / folder / edit_row.file
-            with suppress(OSError):
-                return path if self._cache.content_hash(path) == edit_row.sha256 else None
-        return None
+def copies_for(case: StudyCase, runs: Sequence[ComparedRun], originals: Originals, media: Path) -> list[Copy]:
+    copies = {}
+    for run in runs:
+        edit = case.edits[run.name]
+        copies[edit.video] = Copy(originals.edits[run.name], media / edit.video, frames=edit.frames)
+        name = edit.source or case.source
+        placement = placement_of(run, case.id)
+        if originals.source is None:
+            small = run.folder.media(case.id, "source")
+            assert small
+            copies[name] = Copy(small, media / name)
+        elif edit.source and placement:
+            copies[name] = Copy(originals.source, media / name, _SOURCE_SIDE, placement.end, placement.crop)
+        else:
+            copies[name] = Copy(originals.source, media / name, _SOURCE_SIDE)
+    return list(copies.values())
 
 
 def copy_for_browser(task: Copy) -> None:
     """Copies the stream if a browser can play it, and otherwise encodes it without visible loss."""
     with VideoReader(task.original) as reader:
-        size = fit_within(reader.info.size, task.longest_side or max(reader.info.size))
-        can_remux = (
-            size == reader.info.size and reader.browser_ready and all(reader.browser_ready for _ in reader)
-        )
+        whole = reader.info.size
+        crop = task.crop or Box.between(0, 0, *whole)
+        size = fit_within((crop.width, crop.height), task.longest_side or max(whole))
+        is_untouched = size == whole and task.frames is None
+        can_remux = is_untouched and reader.browser_ready and all(reader.browser_ready for _ in reader)
     if can_remux:
         remux(task.original, task.path)
         return
     with VideoReader(task.original) as reader, VideoWriter(task.path, reader.info.fps) as writer:
-        for frame in reader:
-            writer.write(frame.rgb(size))
+        for frame in islice(reader, task.frames):
+            writer.write(resize(frame.rgb(whole)[crop.y : crop.bottom, crop.x : crop.right], size))

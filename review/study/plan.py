@@ -20,9 +20,16 @@ Choice = Literal["left", "right", "tie"]
 
 
 class Candidate(Record):
-    """One editor's edit. `video` is a random name in `media/`, and `sha256` is the original's."""
+    """One editor's edit. `video` is a random name in `media/`, and `sha256` is the original's.
+
+    An edit that shows only a part of the source has that part as its own `source`, which `covers` so much of
+    the whole one's length. One that goes on after the source's end is cut to `frames`.
+    """
 
     video: str
+    source: str | None = None
+    covers: float = 1
+    frames: int | None = None
     sha256: str | None = None
     scores: dict[str, float] = {}
 
@@ -33,10 +40,11 @@ class StudyCase(Record):
     source: str
     edits: dict[str, Candidate] = Field(min_length=2)
     full_size: bool = True
+    true_source: bool = True
 
     @property
-    def videos(self) -> list[str]:
-        return [self.source, *(edit.video for edit in self.edits.values())]
+    def videos(self) -> set[str]:
+        return {name for edit in self.edits.values() for name in (edit.video, edit.source or self.source)}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Drawing a study's cases from the runs, and taking an earlier study up again."""
 
 import secrets
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import combinations, islice
 from operator import itemgetter
@@ -10,13 +10,14 @@ from ...core.cache import fingerprint
 from ...core.errors import InputError, IvekitError, suggest
 from ...core.execution.executor import open_executor
 from ...core.execution.worker import Failure
-from ...core.io.progress import track
+from ...core.io.progress import announce, track
 from ...core.records import Case
+from ...evaluation.reports.cases.footage import Footage, placement_of
 from ...evaluation.reports.leaderboard.comparability import shared_cases
 from ...evaluation.reports.leaderboard.runs import ComparedRun
 from ...evaluation.results.aggregation import figures_of
 from .folder import StudyFolder
-from .footage import SOURCE_SIDE, Copy, Footage, copy_for_browser
+from .footage import MOVED_SOURCES, Originals, copies_for, copy_for_browser, find_originals
 from .plan import QUESTIONS, Candidate, Plan, StudyCase
 
 DEFAULT_CASES = 30
@@ -42,26 +43,14 @@ def draw_plan(runs: Sequence[ComparedRun], count: int, dimensions: Sequence[str]
     if count < 1:
         raise InputError(f"A study needs at least 1 case, not {count}.")
     shared = set.intersection(*(shared_cases(*pair) for pair in combinations(runs, 2)))
-    readable = [
-        case_id for case_id in shared if all(case_id in run.edits and run.edits[case_id].edit for run in runs)
-    ]
+    readable = [case_id for case_id in shared if all(placement_of(run, case_id) for run in runs)]
     if not readable:
         raise InputError("No case has a readable edit in every run. Leave out a run that lacks them.")
     footage = Footage(runs)
     known = [case for case_id in readable if (case := footage.case(case_id))]
-    found = ((case, originals) for case in _in_turns(known, seed) if (originals := footage.find(case.id)))
-    cases = [
-        StudyCase(
-            id=case.id,
-            instructions=[instruction.text for instruction in case.instructions],
-            source=_random_name(),
-            edits={
-                run.name: Candidate(video=_random_name(), sha256=run.edits[case.id].sha256) for run in runs
-            },
-            full_size=originals.full_size,
-        )
-        for case, originals in islice(found, count)
-    ]
+    found = ((case, find_originals(footage, runs, case.id)) for case in _in_turns(known, seed))
+    usable = ((case, originals) for case, originals in found if originals)
+    cases = [_study_case(case, runs, originals) for case, originals in islice(usable, count)]
     if not cases:
         raise InputError(
             "The runs' videos can't be found: they hold no copies, and their dataset or edits have moved or "
@@ -77,6 +66,25 @@ def draw_plan(runs: Sequence[ComparedRun], count: int, dimensions: Sequence[str]
         "left_out": len(shared) - len(readable),
     }
     return Plan.model_validate(plan)
+
+
+def _study_case(case: Case, runs: Sequence[ComparedRun], originals: Originals) -> StudyCase:
+    """Edits that show the same part of the source share one video of it."""
+    parts: dict[object, str] = defaultdict(_random_name)
+    edits = {}
+    for run in runs:
+        placement = placement_of(run, case.id)
+        assert placement
+        edit = Candidate(video=_random_name(), sha256=run.edits[case.id].sha256, covers=placement.covers)
+        if originals.source is None:  # Each run's own copy has its edit's shape and number of frames.
+            edit.source = parts[placement.edit.model_dump_json(), placement.alignment]
+        elif not placement.is_whole:
+            edit.source = parts[placement.crop, placement.end]
+        if len(placement.source_frames) < placement.edit.frames:
+            edit.frames = len(placement.source_frames)
+        edits[run.name] = edit
+    texts = [instruction.text for instruction in case.instructions]
+    return StudyCase(id=case.id, instructions=texts, source=_random_name(), edits=edits)
 
 
 def take_scores(plan: Plan, runs: Sequence[ComparedRun]) -> None:
@@ -112,14 +120,15 @@ def copy_videos(folder: StudyFolder, plan: Plan, runs: Sequence[ComparedRun]) ->
     for case in plan.cases:
         if all((folder.media / name).is_file() for name in case.videos):
             continue
-        originals = footage.find(case.id) if runs else None
+        originals = find_originals(footage, runs, case.id) if runs else None
         if not originals:
             raise InputError(
                 f"{folder.media} lacks videos of case {case.id}. Run the command again with its runs."
             )
-        case.full_size = originals.full_size
-        tasks.append(Copy(originals.source, folder.media / case.source, SOURCE_SIDE))
-        tasks += [Copy(originals.edits[name], folder.media / edit.video) for name, edit in case.edits.items()]
+        case.full_size, case.true_source = originals.full_size, originals.source is not None
+        tasks += copies_for(case, runs, originals, folder.media)
+    if moved := sum(not case.true_source for case in plan.cases):
+        announce(MOVED_SOURCES.format(moved))
     # By their random names, so that the files' times don't tell the editors apart.
     tasks.sort(key=lambda task: task.path)
     with open_executor("local", None) as pool:

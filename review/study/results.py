@@ -11,6 +11,7 @@ from ...core.render.html import write_page
 from ...evaluation.reports.table import Cell, Row, Table, number, words
 from ...evaluation.results.statistics.intervals import Estimate, few_cases_note
 from .folder import StudyFolder
+from .footage import MOVED_SOURCES
 from .plan import FORMAT_VERSION, Plan, RaterVote, rater_key
 from .tally import MetricAgreement, RaterAgreement, Tally, WinRate
 
@@ -117,6 +118,8 @@ def study_notes(plan: Plan, votes: Sequence[RaterVote]) -> list[str]:
         notes.append(f"Cases left out because some run has no readable edit for them: {plan.left_out}.")
     if small := sum(not case.full_size for case in plan.cases):
         notes.append(f"Cases shown as small copies, since the edits had moved or changed: {small}.")
+    if moved := sum(not case.true_source for case in plan.cases):
+        notes.append(MOVED_SOURCES.format(moved))
     return notes
 
 

@@ -27,6 +27,8 @@ class _Visit(BaseModel):
 
 class _Ballot(_Visit):
     answers: _Answers
+    then: NonNegativeInt | None = None
+    """The pair to show next. Without it, the first unanswered one."""
 
 
 def study_app(folder: StudyFolder, plan: Plan) -> FastAPI:
@@ -64,15 +66,10 @@ def study_app(folder: StudyFolder, plan: Plan) -> FastAPI:
                 return progress
             position = waiting[0]
         shown = trial_at(visit.rater, position)
-        edits = shown.case.edits
         return progress | {
             "position": position,
             "instructions": shown.case.instructions,
-            "videos": {
-                "source": shown.case.source,
-                "left": edits[shown.left].video,
-                "right": edits[shown.right].video,
-            },
+            **_videos_of(shown),
             "questions": {name: QUESTIONS[name] for name in plan.dimensions},
             "answers": answers[position],
         }
@@ -90,7 +87,7 @@ def study_app(folder: StudyFolder, plan: Plan) -> FastAPI:
                 for name, choice in ballot.answers.items()
             ]
         )
-        return trial(_Visit(rater=ballot.rater))
+        return trial(_Visit(rater=ballot.rater, position=ballot.then))
 
     @app.get("/_private/media/{name}")
     def media(name: str) -> Response:
@@ -112,6 +109,18 @@ def study_app(folder: StudyFolder, plan: Plan) -> FastAPI:
 
     app.mount("/_private/static", StaticFiles(directory=_STATIC))
     return app
+
+
+def _videos_of(trial: Trial) -> dict[str, Any]:
+    """Where the two edits show different parts of the source, each gets its own. The longer sets the pace."""
+    edits = {"left": trial.case.edits[trial.left], "right": trial.case.edits[trial.right]}
+    longer, shorter = sorted(edits, key=lambda side: -edits[side].covers)
+    videos = {side: edit.video for side, edit in edits.items()}
+    videos["source"] = edits[longer].source or trial.case.source
+    if edits[longer].source != edits[shorter].source:
+        videos["second-source"] = edits[shorter].source or trial.case.source
+    share = edits[shorter].covers / edits[longer].covers
+    return {"videos": videos, "longer": longer, "covers": {shorter: share, "second-source": share}}
 
 
 def _side(vote: RaterVote, trial: Trial) -> Choice:

@@ -279,7 +279,7 @@ def test_the_page_sorts_and_shows_names_as_text(run, page, tmp_path):  # noqa: F
     assert (page.locator("img").count(), page.locator("figure svg").count()) == (0, 3)
     page.set_viewport_size({"width": 375, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 375
-    charts = sorted((result.output / "charts").iterdir())
+    charts = sorted(result.output.glob("charts/*.svg"))
     assert [chart.stem for chart in charts] == [
         f"short-ivebench-{name}" for name in ("categories", "intervals", "radar")
     ]

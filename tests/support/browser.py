@@ -3,8 +3,11 @@
 import os
 import shutil
 from contextlib import contextmanager
+from io import BytesIO
 
+import numpy as np
 import pytest
+from PIL import Image
 
 # No name resolves, so neither a page nor the browser itself can reach anything but loopback.
 _FLAGS = [
@@ -59,3 +62,11 @@ def page(browser):
     yield context.new_page()
     context.close()
     assert not faults
+
+
+def picture_in(video):
+    """What a video element shows now, as an array."""
+    video.page.wait_for_function(
+        "video => video.readyState >= 2 && !video.seeking", arg=video.element_handle()
+    )
+    return np.array(Image.open(BytesIO(video.screenshot())).convert("RGB"))

@@ -1,11 +1,10 @@
 // A click on a heading sorts by its column. Cells without a number, and unranked runs, go last either way.
-for (const table of document.querySelectorAll("table.sortable")) {
+document.querySelectorAll("table.sortable").forEach((table, number) => {
   const headings = [...table.tHead.rows[0].cells];
-  headings.forEach((heading, column) => heading.addEventListener("click", () => {
+
+  function sortBy(column, descending) {
     const rows = [...table.tBodies[0].rows];
     const numeric = rows.some((row) => "order" in row.cells[column].dataset);
-    const before = heading.getAttribute("aria-sort");
-    const descending = before ? before === "ascending" : heading.classList.contains("number");
     const sign = descending ? -1 : 1;
     rows.sort((one, other) => {
       const [first, second] = [one.cells[column], other.cells[column]];
@@ -16,6 +15,15 @@ for (const table of document.querySelectorAll("table.sortable")) {
     rows.sort((one, other) => ("last" in one.dataset) - ("last" in other.dataset));
     table.tBodies[0].append(...rows);
     headings.forEach((other) => other.removeAttribute("aria-sort"));
-    heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
+    headings[column].setAttribute("aria-sort", descending ? "descending" : "ascending");
+  }
+
+  headings.forEach((heading, column) => heading.addEventListener("click", () => {
+    const before = heading.getAttribute("aria-sort");
+    const descending = before ? before === "ascending" : heading.classList.contains("number");
+    sortBy(column, descending);
+    noteInAddress({ [`sort${number}`]: `${column}${descending ? "down" : "up"}` });
   }));
-}
+  const [, column, direction] = inAddress(`sort${number}`)?.match(/^(\d+)(up|down)$/) ?? [];
+  if (headings[column]) sortBy(Number(column), direction === "down");
+});

@@ -1,19 +1,29 @@
 """A leaderboard's charts. They show the ranked runs, best first, as far as the colours go."""
 
-import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ....core.render.charts import COLORS, INK, add_legend, chart, label
+from ....core.io.files import write_text
+from ....core.render.charts import (
+    COLORS,
+    INK,
+    add_legend,
+    add_small_print,
+    chart,
+    label_rows,
+    write_pdf_chart,
+)
 from ..table import words
 from .notes import DOES_NOTHING
 from .records import Leaderboard, Standing
 from .tables import categories_in, metrics_in, title_of
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _MOST_RUNS = len(COLORS) - 1
@@ -31,17 +41,17 @@ class LeaderboardChart:
     def inline(self, board: Leaderboard) -> str:
         return chart(self.draw, self.size, f"{self.title}: {title_of(board.split, board.rules)}", inline=True)
 
-    def standalone(self, board: Leaderboard) -> str:
-        """The chart as a file: with its caption and caveats, since it travels without the page."""
-        width, height = self.size
-        text = " ".join([f"{title_of(board.split, board.rules)}.", self.caption, *board.caveats])
-        lines = textwrap.wrap(text, int(width * 18))
+    def write(self, board: Leaderboard, folder: Path, stem: str) -> None:
+        """As SVG and as PDF: with its caption and caveats, since it travels without the page."""
 
         def draw(figure: "Figure") -> None:
             self.draw(figure)
-            figure.supxlabel("\n".join(lines), fontsize=7)
+            add_small_print(
+                figure, " ".join([f"{title_of(board.split, board.rules)}.", self.caption, *board.caveats])
+            )
 
-        return chart(draw, (width, height + 0.13 * len(lines)), self.title, inline=False)
+        write_text(folder / f"{stem}.svg", chart(draw, self.size, self.title, inline=False))
+        write_pdf_chart(folder / f"{stem}.pdf", draw, self.size)
 
 
 def charts_of(board: Leaderboard, editors: Sequence[str]) -> list[LeaderboardChart]:
@@ -70,7 +80,7 @@ def _color(row: Standing, colors: Mapping[str, str]) -> str:
 
 
 def _name(row: Standing) -> str:
-    return f"{label(row.name, 22)} ({row.marks[-1]})" if row.marks else label(row.name, 28)
+    return f"{row.name} ({row.marks[-1]})" if row.marks else row.name
 
 
 def _intervals(board: Leaderboard, colors: Mapping[str, str]) -> LeaderboardChart:
@@ -88,11 +98,8 @@ def _intervals(board: Leaderboard, colors: Mapping[str, str]) -> LeaderboardChar
             axes.plot(score.value, index, "o", color=color, fillstyle="full" if row.rank else "none")
             if DOES_NOTHING in row.marks:
                 axes.axvline(score.value, color=color, linestyle="--", linewidth=1)
-        axes.set_yticks(range(len(rows)), [_name(row) for row in rows])
-        axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=words(board.ranked_by))
-        axes.locator_params(axis="x", nbins=5)
-        axes.tick_params(axis="y", length=0)
-        axes.grid(axis="x")
+        label_rows(figure, axes, [_name(row) for row in rows], 0.32)
+        _score_axis(axes, board)
 
     size = (5.0, 0.9 + 0.32 * len(rows))
     return LeaderboardChart(
@@ -136,7 +143,7 @@ def _radar(
         _legend(figure, lines, best)
 
     ends = "the worst run's score to the best's" if stretched else "the worst possible score to the best"
-    return LeaderboardChart("radar", "Metrics", f"Each axis runs from {ends}.{cut_note}", (5.0, 5.2), draw)
+    return LeaderboardChart("radar", "Metrics", f"Each axis runs from {ends}.{cut_note}", (5.0, 4.7), draw)
 
 
 def _categories(
@@ -158,17 +165,20 @@ def _categories(
             )
         for index in range(0, len(names), 2):
             axes.axhspan(index - 0.5, index + 0.5, color=INK, alpha=0.07, linewidth=0)
-        axes.set_yticks(range(len(names)), [label(words(name), 26) for name in names])
-        axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=words(board.ranked_by))
-        axes.locator_params(axis="x", nbins=5)
-        axes.tick_params(axis="y", length=0)
-        axes.grid(axis="x")
+        label_rows(figure, axes, [words(name) for name in names], 0.36)
+        _score_axis(axes, board)
         _legend(figure, dots, best)
 
     title = f"By {words(board.grouped_by)}"
     return LeaderboardChart(
-        "categories", title, f"Small groups are noisy.{cut_note}", (5.0, 1.4 + 0.36 * len(names)), draw
+        "categories", title, f"Small groups are noisy.{cut_note}", (5.0, 1.0 + 0.36 * len(names)), draw
     )
+
+
+def _score_axis(axes: "Axes", board: Leaderboard) -> None:
+    axes.set_xlabel(words(board.ranked_by))
+    axes.locator_params(axis="x", nbins=4)
+    axes.grid(axis="x")
 
 
 def _legend(figure: "Figure", handles: list[Any], rows: list[Standing]) -> None:

@@ -1,22 +1,22 @@
 """The folder that `compare` writes."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from urllib.parse import quote
 
 from ....core.io.backups import back_up
 from ....core.io.documents import read_json
-from ....core.io.files import link_or_copy, relative_path, sha256_of, write_json, write_text
+from ....core.io.files import link_or_copy, sha256_of, write_json, write_text
 from ....core.io.folders import check_format_version, check_output_folder, exclusive
 from ....core.io.text import first_few, slug
 from ....core.render.html import write_page
-from ..markup import latex, markdown
+from ..cases import browser
+from ..cases.copies import copy_reports, report_places
+from ..markup import latex, latex_figures, markdown
 from . import headlines
-from .charts import charts_of
+from .charts import LeaderboardChart, charts_of
 from .comparability import Mismatch
 from .notes import caveats
 from .records import Leaderboard
@@ -41,9 +41,14 @@ class ComparisonFolder:
             check_format_version(self._earlier, self._manifest, FORMAT_VERSION)
 
     def write(
-        self, runs: Sequence[ComparedRun], forced: Sequence[Mismatch], boards: Sequence[Leaderboard]
+        self,
+        groups: Sequence[Sequence[ComparedRun]],
+        forced: Sequence[Mismatch],
+        boards: Sequence[Leaderboard],
     ) -> tuple[Path, ...]:
         """Returns the files of the table of headlines, if there is one."""
+        runs = [run for group in groups for run in group]
+        places = report_places(runs)
         editors = list(dict.fromkeys(run.name for run in runs))
         overview = headlines.headline_table(boards)
         overview_files = headlines.FILES if overview else ()
@@ -57,23 +62,23 @@ class ComparisonFolder:
             for board, charts in zip(boards, charts_by_board, strict=True)
         ]
         pictures = {
-            f"{stem}-{chart.name}.svg": chart.standalone(board)
+            f"{stem}-{chart.name}": (chart, board)
             for stem, board, charts in zip(_stems(boards), boards, charts_by_board, strict=True)
             for chart in charts
         }
-        descriptions = [self._describe(run) for run in runs]
+        descriptions = [_describe(run, places[run.folder.root]) for run in runs]
         manifest = {
             "format_version": FORMAT_VERSION,
             "runs": descriptions,
             "mismatches": [str(mismatch) for mismatch in forced],
-            "charts": list(pictures),
+            "charts": [f"{stem}.{kind}" for kind in ("svg", "pdf") for stem in pictures],
             "headlines": overview_files,
             "leaderboards": [asdict(board) for board in boards],
         }
         with TemporaryDirectory(prefix="ivekit-") as scratch:
             drafts = Path(scratch)
-            for name, svg in pictures.items():
-                write_text(drafts / "charts" / name, svg)
+            _write_charts(drafts, pictures)
+            browser.write_case_browser(drafts, groups, places, caveats(runs, forced))
             write_spreadsheets(drafts, boards)
             if overview:
                 headlines.write_headlines(drafts, boards, overview)
@@ -93,6 +98,7 @@ class ComparisonFolder:
             )
             with exclusive(self.root):
                 self._take_over(drafts, manifest)
+                copy_reports(self.root, runs)
         return tuple(self.root / name for name in overview_files)
 
     def _take_over(self, drafts: Path, manifest: dict[str, Any]) -> None:
@@ -118,21 +124,30 @@ class ComparisonFolder:
 
     def _earlier_extras(self) -> list[str]:
         """The files of the last comparison that not every one has."""
-        charts = (path.name for path in (self.root / "charts").glob("*.svg"))
+        charts = (path.name for path in (self.root / "charts").glob("*"))
         names = [f"charts/{name}" for name in charts if name in self._earlier.get("charts", [])]
+        scripts = (f"{browser.DETAILS}/{path.name}" for path in (self.root / browser.DETAILS).glob("*.js"))
+        names += [name for name in scripts if name in self._earlier.get("files", {})]
         return names + [name for name in headlines.FILES if name in self._earlier.get("headlines", [])]
 
-    def _describe(self, run: ComparedRun) -> dict[str, Any]:
-        report = run.folder.report
-        link = quote(os.fsencode(relative_path(report, self.root)), safe="/:") if report.exists() else None
-        return {
-            "name": run.name,
-            "report": link,
-            "dataset": run.summary["dataset"].get("name"),
-            "profile": run.summary["profile"],
-            "judges": [judge.get("model") for judge in run.judges],
-            "created": run.summary.get("created", ""),
-        }
+
+def _describe(run: ComparedRun, place: str) -> dict[str, Any]:
+    return {
+        "name": run.name,
+        "report": f"{place}/{run.folder.report.name}" if run.folder.report.exists() else None,
+        "dataset": run.summary["dataset"].get("name"),
+        "profile": run.summary["profile"],
+        "judges": [judge.get("model") for judge in run.judges],
+        "created": run.summary.get("created", ""),
+    }
+
+
+def _write_charts(folder: Path, charts: dict[str, tuple[LeaderboardChart, Leaderboard]]) -> None:
+    captions = {}
+    for stem, (chart, board) in charts.items():
+        chart.write(board, folder / "charts", stem)
+        captions[f"charts/{stem}.pdf"] = f"{chart.title}: {title_of(board.split, board.rules)}."
+    write_text(folder / "charts.tex", latex_figures(captions))
 
 
 def _stems(boards: Sequence[Leaderboard]) -> list[str]:

@@ -34,7 +34,6 @@ def write_report(run: RunFolder) -> None:
     caveats += summary.get("caveats", []) + summary.get("alignment_warnings", [])
     if subset := summary.get("subset"):
         caveats.insert(0, subset["departure"])
-    figures = [name for matrix in matrices for name in _in_reading_order(matrix.figures, matrix.protocol)]
     headlines = [next(iter(matrix.figures)) for matrix in matrices if matrix.figures]
     failed = [matrix for matrix in matrices if matrix.result.coverage.failed]
     write_page(
@@ -46,14 +45,19 @@ def write_report(run: RunFolder) -> None:
         only_plugins_failed=all(is_plugin_table(matrix.protocol) for matrix in failed),
         tables=[_table(matrix) for matrix in matrices],
         breakdowns=_breakdowns(summary, matrices, caveats),
-        figures=list(dict.fromkeys(figures)),
+        figures=figure_names(matrices),
         headlines=list(dict.fromkeys(headlines)),
-        qualifiers=_qualifiers(matrices),
+        qualifiers=qualifiers_of(matrices),
         cases=case_data(run, rows, matrices),
     )
 
 
-def _qualifiers(matrices: Sequence[ScoreMatrix]) -> dict[str, str]:
+def figure_names(matrices: Sequence[ScoreMatrix]) -> list[str]:
+    names = (name for matrix in matrices for name in _in_reading_order(matrix.figures, matrix.protocol))
+    return list(dict.fromkeys(names))
+
+
+def qualifiers_of(matrices: Sequence[ScoreMatrix]) -> dict[str, str]:
     """What follows each figure's name on the cards of the cases."""
     return {
         name: qualifier(
@@ -158,7 +162,7 @@ def _breakdown(matrix: ScoreMatrix, grouping: str, results: dict[str, Result], c
         figures = figures_of(result.strict)
         cells = [cell(name, figures.get(name)) for name in names]
         rows.append(Row([Cell(words(label)), number(result.coverage.cases, "d"), *cells]))
-    qualifiers = _qualifiers([matrix])
+    qualifiers = qualifiers_of([matrix])
     columns = [grouping, "cases", *(heading(name, protocol) + qualifiers[name] for name in names)]
     notes = ["Strict scores. Blue is better than the whole split, and red worse."]
     notes += filter(None, [matrix.result.method, *caveats])

@@ -1,15 +1,20 @@
 const byId = (id) => document.getElementById(id);
-const videos = ["source", "left", "right"].map(byId);
+const videos = ["source", "second-source", "left", "right"].map(byId);
 const player = playInStep(videos, byId("play"), byId("slider"));
 const KEYS = { 1: "left", 2: "tie", 3: "right" };
 let rater = sessionStorage.getItem("rater");
 let trial = null;
 let current = 0;
 let busy = false;
+let wanted; // The pair that was asked for while a request was under way.
+const begun = new Map(); // By position, the answers on pairs that were left unfinished.
 
 const rows = () => [...byId("questions").children];
 const answers = () => Object.fromEntries(new FormData(byId("ballot")));
-const watchable = () => videos.every((video) => !video.error && video.duration > 0);
+const watchable = () => videos.every((video) => !video.src || (!video.error && video.duration > 0));
+const isComplete = () => Object.keys(answers()).length === rows().length;
+const hasChanges = () =>
+  Boolean(trial?.videos) && Object.entries(answers()).some(([name, choice]) => choice !== trial.answers[name]);
 
 function showOnly(id) {
   for (const name of ["welcome", "trial", "finished"]) byId(name).hidden = name !== id;
@@ -20,21 +25,46 @@ function complain(message) {
   Object.assign(byId("problem"), { textContent: message, hidden: !message });
 }
 
-async function send(route, fields) {
-  if (busy) return;
+// Resolves to whether it worked. The pair that comes back gets an entry in the browser's history if `isNew`.
+async function send(route, fields, isNew = true) {
+  if (busy) return false;
   busy = true;
+  let worked = false;
   try {
     const request = { method: "POST", headers: { "Content-Type": "application/json" } };
     const response = await fetch(`/_private/${route}`, { ...request, body: JSON.stringify({ rater, ...fields }) });
     const reply = await response.json();
     complain(response.ok ? "" : reply.detail);
-    if (response.ok) show(reply);
+    worked = response.ok;
+    if (worked && route === "vote") begun.delete(fields.position);
+    if (worked && wanted === undefined) noteInHistory(reply.position ?? null, isNew);
+    if (worked) show(reply);
   } catch {
     complain("The study's server doesn't answer, so this pair is not saved. Earlier pairs are.");
   } finally {
     busy = false;
   }
   if (!trial) showOnly("welcome");
+  const next = wanted;
+  wanted = undefined;
+  if (next !== undefined && trial) goTo(next, false);
+  return worked;
+}
+
+function noteInHistory(position, isNew) {
+  // Someone who carries on in the middle can go back from there too.
+  if (!trial && isNew && position) history.replaceState({ position: position - 1 }, "");
+  const isFirst = !trial && !position;
+  history[isNew && !isFirst ? "pushState" : "replaceState"]({ position }, "");
+}
+
+// Leaves the pair for another, or with null for the first unanswered one. Answers are never dropped on the way.
+function goTo(position, isNew = true) {
+  if (hasChanges() && isComplete() && watchable()) {
+    return send("vote", { position: trial.position, answers: answers(), then: position }, isNew);
+  }
+  if (hasChanges()) begun.set(trial.position, answers());
+  return send("trial", { position }, isNew);
 }
 
 function show(reply) {
@@ -50,19 +80,39 @@ function show(reply) {
   byId("instructions").textContent = trial.instructions.join("\n");
   byId("questions").replaceChildren(...Object.entries(trial.questions).map(question));
   byId("back").disabled = trial.position === 0;
-  for (const video of videos) video.src = `/_private/media/${trial.videos[video.id]}`;
+  showVideos();
   showOnly("trial");
   document.activeElement.blur();
   scrollTo(0, 0);
   moveTo(0);
 }
 
+function showVideos() {
+  for (const video of videos) {
+    const name = trial.videos[video.id];
+    video.parentElement.hidden = !name;
+    video.dataset.covers = trial.covers[video.id] ?? 1;
+    if (name) video.src = `/_private/media/${name}`;
+    else video.removeAttribute("src");
+    video.load();
+  }
+  const hasTwo = "second-source" in trial.videos;
+  const grid = document.querySelector(".videos");
+  grid.classList.toggle("two", hasTwo);
+  grid.dataset.longer = trial.longer;
+  const letters = trial.longer === "left" ? "AB" : "BA";
+  grid.querySelectorAll(".source figcaption").forEach((caption, index) => {
+    caption.textContent = hasTwo ? `The part of the source that ${letters[index]} shows` : "Source";
+  });
+}
+
 function question([dimension, text], place) {
   const row = byId("question").content.firstElementChild.cloneNode(true);
   row.querySelector(".text").textContent = text;
   row.setAttribute("aria-label", text);
+  const given = begun.get(trial.position) ?? trial.answers;
   for (const input of row.querySelectorAll("input")) {
-    Object.assign(input, { name: dimension, checked: trial.answers[dimension] === input.value });
+    Object.assign(input, { name: dimension, checked: given[dimension] === input.value });
     input.addEventListener("click", () => moveTo(place + 1));
   }
   return row;
@@ -76,7 +126,7 @@ function moveTo(place) {
 
 // Nobody votes on a video that they couldn't see.
 function refresh() {
-  byId("next").disabled = !watchable() || Object.keys(answers()).length < rows().length;
+  byId("next").disabled = !watchable() || !isComplete();
 }
 
 for (const video of videos) {
@@ -94,15 +144,24 @@ byId("welcome").addEventListener("submit", (event) => {
 });
 byId("ballot").addEventListener("submit", (event) => {
   event.preventDefault();
-  send("vote", { position: trial.position, answers: answers() });
+  const then = trial.position + 1 < trial.total ? trial.position + 1 : null;
+  send("vote", { position: trial.position, answers: answers(), then });
 });
-byId("back").addEventListener("click", () => send("trial", { position: trial.position - 1 }));
-byId("revisit").addEventListener("click", () => send("trial", { position: trial.total - 1 }));
+byId("back").addEventListener("click", () => goTo(trial.position - 1));
+byId("revisit").addEventListener("click", () => goTo(trial.total - 1));
+addEventListener("popstate", ({ state }) => {
+  if (!trial || !state) return;
+  if (busy) wanted = state.position;
+  else goTo(state.position, false);
+});
+addEventListener("beforeunload", (event) => (hasChanges() || begun.size > 0) && event.preventDefault());
 byId("enlarge").addEventListener("click", ({ target }) => {
   const large = document.querySelector(".videos").classList.toggle("large");
   target.setAttribute("aria-pressed", large);
 });
-for (const button of document.querySelectorAll(".leave")) button.addEventListener("click", welcome);
+for (const button of document.querySelectorAll(".leave")) {
+  button.addEventListener("click", async () => (!hasChanges() || (await goTo(trial.position, false))) && welcome());
+}
 
 document.addEventListener("keydown", (event) => {
   if (byId("trial").hidden || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -121,10 +180,11 @@ document.addEventListener("keydown", (event) => {
 function welcome() {
   sessionStorage.removeItem("rater");
   trial = null;
+  begun.clear();
   byId("welcome").reset();
   showOnly("welcome");
   byId("name").focus();
 }
 
-if (rater) send("trial");
+if (rater) send("trial", { position: history.state?.position }, false);
 else welcome();

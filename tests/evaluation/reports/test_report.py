@@ -73,6 +73,34 @@ def test_cases_come_worst_first_a_page_at_a_time_and_can_be_filtered(page, tmp_p
     assert page.evaluate("document.documentElement.scrollWidth") == 375
 
 
+def test_the_view_outlasts_going_back_and_a_reload_and_each_case_has_a_link(page, tmp_path):
+    def view():
+        pressed = page.locator("#groupings [aria-pressed=true]").inner_text()
+        labels = page.locator(".breakdown:visible td.label").all_inner_texts()
+        return ids(page), page.get_by_label("Search").input_value(), pressed, labels
+
+    open_report(page, write_run(tmp_path / "run", both_protocols(30, 0)))
+    page.get_by_label("Search").fill("clip 1")
+    page.get_by_label("Order").select_option("best first")
+    page.get_by_role("button", name="Next").click()
+    page.get_by_role("button", name="By subcategory").click()
+    page.locator(".breakdown:visible th").last.click()
+    chosen = view()
+    assert len(chosen[0]) == 1
+    page.goto("about:blank")
+    page.go_back()
+    assert view() == chosen
+    other = page.context.new_page()
+    other.goto(page.url)
+    assert ids(other) == chosen[0]
+
+    page.locator(".case h3 a").click()
+    page.get_by_role("button", name="Show all cases").wait_for()
+    assert ids(page) == chosen[0]
+    page.get_by_role("button", name="Show all cases").click()
+    assert len(ids(page)) == 10
+
+
 def test_prompts_names_and_replies_stay_text(page, tmp_path):
     rows = [row.model_copy(update={"detail": HOSTILE}) for row in both_protocols(1, 0)]
     options = {"instruction": HOSTILE, "reasoning": HOSTILE, "editor": HOSTILE, "departures": [HOSTILE]}

@@ -131,6 +131,8 @@ def test_two_raters_finish_a_study_blind(root, page):
         on_the_left = page.locator("#left").get_attribute("src").rpartition("/")[2] in steady
         page.keyboard.type("213" if on_the_left else "231")
         page.get_by_role("button", name="Next", exact=True).click()
+        expect(page.locator("#place")).to_have_text("Pair 2 of 2")
+        page.get_by_role("button", name="Next", exact=True).click()
         expect(page.get_by_role("heading", name="Thank you")).to_be_visible()
     assert not any(name in text for name in EDITORS for text in seen)
 
