@@ -46,6 +46,15 @@ class Source(BaseModel):
     end_frame: FrameNumber = None
     crop: Box | None = Field(default=None, exclude_if=lambda crop: crop is None)
 
+    drops_crop: bool = Field(default=False, exclude=True)
+    """The list says `auto`, which takes an earlier list's crop back."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_auto(cls, data: Any) -> Any:
+        is_auto = isinstance(data, dict) and str(data.get("crop")).lower() == "auto"
+        return data | {"crop": None, "drops_crop": True} if is_auto else data
+
     @field_validator("crop", mode="before")
     @classmethod
     def _read_crop(cls, crop: Any) -> Any:
@@ -126,6 +135,8 @@ def merge_sources(old: Sequence[Source], new: Sequence[Source]) -> list[Source]:
     merged = {source.key: source for source in old}
     for source in new:
         known = merged.get(source.key, source)
+        if source.drops_crop:
+            known = known.model_copy(update={"crop": None})
         merged[source.key] = known.model_copy(
             update={name: value for name, value in source if value is not None}
         )

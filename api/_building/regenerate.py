@@ -68,7 +68,12 @@ def _some_texts(session: Session, job: RewriteJob) -> Rewrite:
     refreshed = refresher.refresh(session.work, case, clip, job.outcome.stale, job.history)
     new, written = refreshed.case, refreshed.written
     new.id = _working_name(case)
-    if job.part == "questions" or "checklist" in stale_parts(new, clip, job.outcome.basis):
+    has_stale_questions = "checklist" in stale_parts(new, clip, job.outcome.basis)
+    if job.part == "stale" and has_stale_questions and "checklist" in job.history.own_parts:
+        refreshed.left.append(
+            "You have worked on the questions, so they stay. Write again, above them, replaces them."
+        )
+    elif job.part == "questions" or has_stale_questions:
         _write_questions(session, new, job)
         if new.checklist:
             written.append("checklist")

@@ -64,6 +64,10 @@ class Curation:
         recipe = self._recipe
         stages = Stages(recipe, self._cache, executor)
         old_sources = read_rows(work.root / _SOURCES, Source)
+        known = {(source.key, source.crop) for source in old_sources}
+        paths = {source.path for source in old_sources}
+        recut = (source for source in new if source.path in paths and (source.has_span or source.crop))
+        stages.check_listed([source for source in recut if (source.key, source.crop) not in known])
         sources = current_sources(old_sources, new)
         edits = HandEdits(work, old_sources, sources)
         previous = work.clips()
@@ -72,7 +76,6 @@ class Curation:
         verdicts = Verdicts(previous, work.decisions())
         fresh = self._fresh_rows(stages, sources, previous)
         prompted = set() if reselect else {case.clip_id for case in work.cases()}
-        known = {(source.key, source.crop) for source in old_sources}
         newly_listed = [span for span in stages.listed if (span.source.key, span.source.crop) not in known]
         displaced = displaced_clips(previous, newly_listed, fresh)
         staying = verdicts.staying(fresh, reselect)

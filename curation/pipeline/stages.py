@@ -11,7 +11,7 @@ import numpy as np
 
 from ...core.cache import Cache, fingerprint
 from ...core.config.recipe import Recipe
-from ...core.errors import OverLimit, UnreadableVideo, unreachable_reason
+from ...core.errors import InputError, OverLimit, UnreadableVideo, unreachable_reason
 from ...core.execution.executor import Executor
 from ...core.execution.worker import Failure
 from ...core.io.progress import track
@@ -51,6 +51,7 @@ class Stages:
     def split_into_shots(self, sources: Sequence[Source]) -> list[Clip]:
         rows = [self._identify(source) for source in sources]
         self.analyze(rows, "Analysing videos")
+        crops = {source.path: source.crop for source in sources if not source.has_span}
         spans: dict[str, list[Span]] = defaultdict(list)
         for source, row in zip(sources, rows, strict=True):
             if (
@@ -63,11 +64,20 @@ class Stages:
         clips = []
         for source, row in zip(sources, rows, strict=True):
             if row.status == "kept":
+                cropped = source.model_copy(update={"crop": source.crop or crops.get(source.path)})
                 taken = [] if source.has_span else spans[source.path]
-                clips += candidates(source, row.source_hash or "", self.scan(row), self.recipe, taken)
+                clips += candidates(cropped, row.source_hash or "", self.scan(row), self.recipe, taken)
             else:
                 clips.append(row)
         return clips
+
+    def check_listed(self, sources: Sequence[Source]) -> None:
+        """Refuses a span or a crop that its video doesn't have, before it takes the place of a good one."""
+        rows = [self._identify(source) for source in sources]
+        self.analyze(rows, "Analysing videos")
+        for source, row in zip(sources, rows, strict=True):
+            if row.status == "kept" and (refusal := objection(source, self.scan(row))):
+                raise InputError(f"The list doesn't fit {source.path}: {refusal[1]}. No clip was changed.")
 
     def analyze(self, rows: Sequence[Clip], label: str) -> None:
         """Scan each file once, and mark the rows of those that can't be."""

@@ -3,17 +3,23 @@
 from dataclasses import dataclass, field
 
 from ...core.records import Case, Clip, Instruction
+from ...core.vocabulary.things import find_noun
 from ...core.workfolder import WorkFolder
 from ...core.workfolder.basis import SUBJECT, Stale, changed_fields_of
 from ..checklists.template_questions import value_of
 from ..kinds.catalog import Catalog, kind_of
 from ..kinds.wording import sentence, slots_for
-from ..writing.validator import edited_subject
+from ..writing.validator import edited_subject, instruction_faults
 from .filling import as_given, is_supplied
 from .merging import merged
+from .sentences import read_instruction
 from .writer import SuppliedWriter
 
 _TARGET_TEXTS = ("target_prompt", "target_phrase", "target_span")
+_DISAGREEING = (
+    "The instruction's words don't match its fields or the caption. Correct them, or say that it still "
+    "fits, or press G for another case of this subcategory."
+)
 
 
 class CannotRefresh(Exception):
@@ -22,12 +28,13 @@ class CannotRefresh(Exception):
 
 @dataclass(frozen=True)
 class History:
-    """`own_words` are the instructions that a person has reworded.
+    """`own_words` are the instructions that a person has reworded, and `own_parts` the other texts.
 
     `old_source` is the source prompt that the target prompt was written from, if nothing else has changed.
     """
 
     own_words: set[int]
+    own_parts: set[str]
     old_source: str | None
 
 
@@ -59,6 +66,10 @@ class Refresher:
             if _has_stale_words(instruction, index, stale) and not is_supplied(case):
                 can_reword = index not in history.own_words and _is_by_templates(case)
                 new.instructions[index] = self._reworded(instruction, clip, stale, index, can_reword)
+            else:
+                self._check_agreement(instruction, changed_fields_of(stale, index))
+        if new.instructions != case.instructions:
+            self._check_validity(new, clip)
         given = as_given(new, stale)
         if "source_prompt" in stale:
             given.source_prompt = None
@@ -75,7 +86,7 @@ class Refresher:
             self._take_source_prompt(result, filled, clip)
         has_new_inputs = new.source_prompt != case.source_prompt or new.instructions != case.instructions
         if "target_prompt" in stale or has_new_inputs:
-            _take_target_texts(result, filled)
+            _take_target_texts(result, filled, is_own="target_prompt" in history.own_parts)
         return result
 
     def _reworded(
@@ -92,13 +103,40 @@ class Refresher:
         if kind and kind.before and subject:
             new.before = getattr(subject, kind.before)
         value = value_of(new, kind, clip) if kind and allowed else None
-        if kind is None or value is None:
-            raise CannotRefresh(
-                "The instruction's words were written for other fields. Reword it, or say that it still "
-                "fits, or press G for another case of this subcategory."
-            )
+        has_lost_its_target = kind and kind.target and instruction.target and not subject
+        if kind is None or value is None or has_lost_its_target:
+            raise CannotRefresh(_DISAGREEING)
         new.text = sentence(kind.edits[0], slots_for(clip, subject, value, new.count))
         return new
+
+    def _check_agreement(self, instruction: Instruction, corrected: set[str]) -> None:
+        """Where the words can be read, they must say what the corrected fields do."""
+        reading = read_instruction(instruction.text, self._catalog)
+        kind = kind_of(instruction, self._catalog)
+
+        def is_named(words: str | None) -> bool:
+            return (
+                not words
+                or bool(find_noun(words, instruction.text))
+                or words.casefold() in instruction.text.casefold()
+            )
+
+        is_other_kind = (
+            reading.kind and reading.kind is not kind and reading.category != "subject_motion_editing"
+        )
+        disagrees = {
+            "subcategory": is_other_kind,
+            "target": reading.target and not is_named(instruction.target),
+            "after": reading.after and not is_named(instruction.after),
+            "count": reading.count and reading.count != instruction.count,
+        }
+        if any(disagrees[name] for name in corrected - {"text"}):
+            raise CannotRefresh(_DISAGREEING)
+
+    def _check_validity(self, new: Case, clip: Clip) -> None:
+        """A corrected caption may have left nothing to edit, as when the dog is green already."""
+        if faults := instruction_faults(new, clip, self._catalog):
+            raise CannotRefresh(f"{faults[0]} Correct the case, or press G for another.")
 
     def _with_fields(self, old: Instruction, found: Instruction) -> Instruction:
         old_kind, kind = kind_of(old, self._catalog), kind_of(found, self._catalog)
@@ -129,8 +167,11 @@ def _following_source(case: Case, history: History) -> str | None:
     return text if keeps_the_phrase else None
 
 
-def _take_target_texts(result: Refreshed, filled: Case) -> None:
-    """An old target prompt stays, as stale, until there is a new one."""
+def _take_target_texts(result: Refreshed, filled: Case, is_own: bool) -> None:
+    """An old target prompt stays, as stale, if it is a person's or there is no new one."""
+    if is_own:
+        result.left.append("You wrote the target prompt, so it stays. Correct it, or say that it still fits.")
+        return
     if filled.target_prompt or not result.case.target_prompt:
         for name in _TARGET_TEXTS:
             setattr(result.case, name, getattr(filled, name))

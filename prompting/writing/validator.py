@@ -240,3 +240,12 @@ def _is_in_view(target: str, clip: Clip) -> bool:
 def _content_words(instructions: Sequence[Instruction]) -> frozenset[str]:
     text = " ".join(instruction.text for instruction in instructions)
     return frozenset(re.findall(r"\w+", text.casefold())) - _FILLERS
+
+
+def instruction_faults(case: Case, clip: Clip, catalog: Catalog) -> list[str]:
+    """What is wrong with a case's instructions, whatever its target prompt says."""
+    if clip.caption is None:
+        return []
+    prompt, phrase, span = (text or "" for text in (case.target_prompt, case.target_phrase, case.target_span))
+    draft = Draft(case.instructions, prompt, phrase, span, language=case.language)
+    return [fault for fault in Validator(catalog).complaints(draft, clip) if not fault.startswith("target_")]

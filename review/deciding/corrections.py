@@ -13,7 +13,8 @@ from ...core.records import Case, Clip, Question
 from ...core.vocabulary.taxonomy import CHECKLIST_METRICS, TAG_DIMENSIONS, checklist_metric
 from ...core.workfolder.basis import PARTS, Basis, basis_of
 from ...core.workfolder.reviewed import Outcome, with_changes
-from ...prompting.kinds.catalog import Catalog
+from ...prompting.kinds.catalog import Catalog, kind_of
+from ...prompting.writing.validator import instruction_faults
 from .rewording import carried_through, retargeted
 
 MASK_REMOVED = "removed in review"
@@ -54,17 +55,34 @@ def correction(row: Clip | Case, path: str, value: Any, was: Any, catalog: Catal
     return {whole: _value_at(corrected, whole)} if whole else changes
 
 
-def basis_after(outcome: Outcome[Case], clip: Clip | None, path: str, changes: dict[str, Any]) -> Basis:
+def basis_after(
+    outcome: Outcome[Case], clip: Clip | None, path: str, changes: dict[str, Any], catalog: Catalog
+) -> Basis:
     """The basis of the texts that a correction settles: the one that was typed, and those that followed.
 
     One corrected question doesn't vouch for the others, nor new words for an instruction's fields.
     """
     followed = {"instructions" if name.endswith(".text") else name for name in changes if name != path}
     settled = {path} & {"source_prompt", "target_prompt"}
-    if path.startswith("instructions"):
+    corrected = with_changes(outcome.row, changes)
+    if (
+        followed
+        and path.startswith("instructions")
+        and _is_sound(outcome.row, corrected, path, clip, catalog)
+    ):
         settled |= followed.intersection(PARTS) - outcome.stale.keys()
     unnoted = [part for part in PARTS if not outcome.basis.get(part)]
-    return basis_of(outcome.row, clip, unnoted) | basis_of(with_changes(outcome.row, changes), clip, settled)
+    return basis_of(outcome.row, clip, unnoted) | basis_of(corrected, clip, settled)
+
+
+def _is_sound(old: Case, new: Case, path: str, clip: Clip | None, catalog: Catalog) -> bool:
+    """Whether swapping some words has left an edit of the same kind, which can still be made."""
+    kind = kind_of(new.instructions[int(path.split(".")[1])], catalog)
+    if kind and path.endswith(".after") and len(kind.values) == 1:  # The subcategory says what it becomes.
+        return False
+    return clip is None or len(instruction_faults(new, clip, catalog)) <= len(
+        instruction_faults(old, clip, catalog)
+    )
 
 
 def _clip_value(clip: Clip, path: str, value: Any) -> Any:

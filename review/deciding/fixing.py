@@ -1,5 +1,6 @@
 """Fixing a clip by hand: its crop, its first and last frame, text to paint out, and a split in two."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -50,6 +51,14 @@ def fix_clip(
                 Decision(kind="clip", target=second.id, action="split", changes=row, seen=clip_parts(second))
             )
         return Step(state.record(decisions))
+
+
+def check_undoable(state: ReviewState, step: Sequence[Decision]) -> None:
+    """A later fix of a split clip still has the split's end, so the second part's frames would be lost."""
+    for decision in (decision for decision in step if decision.action == "fix"):
+        fixes = [other for other in state.decisions.on("clip", decision.target) if other.action == "fix"]
+        if fixes[-1].id != decision.id:
+            raise InputError(f"{state.name('clip', decision.target)} was fixed again since. Undo that first.")
 
 
 def _between(fix: Fix, start: int, end: int) -> Fix:

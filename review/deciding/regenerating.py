@@ -7,7 +7,8 @@ from typing import Any, Literal
 from ...core.errors import InputError
 from ...core.records import Case, Clip
 from ...core.workfolder.basis import Basis, basis_of
-from ...core.workfolder.reviewed import Outcome
+from ...core.workfolder.reviewed import Outcome, is_corrected
+from ...prompting.supplied.filling import is_supplied
 from ...prompting.supplied.refresh import History
 from ..state import ReviewState, Step
 
@@ -72,8 +73,16 @@ def confirm_texts(state: ReviewState, case_id: str, parts: Sequence[str]) -> Ste
 def _history(state: ReviewState, outcome: Outcome[Case]) -> History:
     case = outcome.row
     own_words: set[int] = set()
+    stored = state.stored_cases[case.id]
+    own_parts = {"checklist"} if is_corrected(stored, "checklist") else set()
+    if is_supplied(stored) and stored.target_prompt and "target_prompt" not in stored.written_by:
+        own_parts.add("target_prompt")
     for decision in state.decisions.on("case", case.id):
         paths = list(decision.changes)
+        if decision.action == "regenerate":
+            own_parts -= {*paths}
+        elif len(paths) == 1:  # With more, a new Becomes was carried through them.
+            own_parts |= {*paths}
         if "instructions" in paths:
             own_words.clear()
         elif decision.action == "correct" and len(paths) == 1 and paths[0].endswith(".text"):
@@ -84,9 +93,9 @@ def _history(state: ReviewState, outcome: Outcome[Case]) -> History:
         return basis_of(earlier, None)["target_prompt"] == outcome.basis["target_prompt"]
 
     caption = state.stored_clips[case.clip_id].caption
-    texts = [state.stored_cases[case.id].source_prompt, caption and caption.summary]
+    texts = [stored.source_prompt, caption and caption.summary]
     for decision in state.log:
         if decision.target in (case.id, case.clip_id):
             texts += [decision.changes.get(path) for path in ("source_prompt", "caption.summary")]
     earlier = (text for text in texts if text and text != case.source_prompt and was_written_from(text))
-    return History(own_words, next(earlier, None))
+    return History(own_words, own_parts, next(earlier, None))

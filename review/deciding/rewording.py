@@ -54,6 +54,8 @@ def carried_through(case: Case, index: int, new: str) -> dict[str, Any]:
         return replaced(text, before, new)
 
     changes: dict[str, Any] = {f"instructions.{index}.text": reworded(instruction.text)}
+    if instruction.target == before:  # What is added is the target too.
+        changes[f"instructions.{index}.target"] = new
     for name in ("target_phrase", "target_span"):
         if text := getattr(case, name):
             changes[name] = reworded(text)

@@ -19,7 +19,7 @@ from ..previews import Previews
 from ..serving import json_response
 from ..state import ReviewState, Step
 from .corrections import basis_after, correction
-from .fixing import fix_clip
+from .fixing import check_undoable, fix_clip
 from .regenerating import Part, Regenerate, confirm_texts, rewrite_case
 from .verdicts import record_verdicts
 
@@ -114,6 +114,7 @@ def deciding_routes(
             step = state.last_undo() if asked.redo else own or state.last_step(asked.only)
             if not step:
                 raise InputError(f"There is nothing to {'redo' if asked.redo else 'undo'}.")
+            check_undoable(state, step)
             state.take_back(step)
         return json_response(payloads.undone_step(step))
 
@@ -130,8 +131,9 @@ def _correct(state: ReviewState, asked: _Correction) -> Step:
         changes = correction(outcome.row, asked.path, asked.value, asked.was, state.catalog)
         if not changes:
             return Step(None)
-        is_case = asked.kind == "case"
-        basis = basis_after(outcome, state.clip_of(outcome.row), asked.path, changes) if is_case else None
+        basis = None
+        if asked.kind == "case":
+            basis = basis_after(outcome, state.clip_of(outcome.row), asked.path, changes, state.catalog)
         decision = state.decision(asked.kind, asked.target, "correct", changes=changes, written_from=basis)
         return Step(state.record([decision]))
 

@@ -157,3 +157,9 @@ def test_slow_work_gives_way_to_a_decision_made_meanwhile(work):
     tab.decide("clip", "reject", short)
     assert "a.mp4 @80 was decided in the meantime" in fix(work, 56, 92, index=1, since=0)
     assert work.reviewed().clips[short].verdict == "reject"
+
+
+def test_a_split_cannot_be_undone_from_under_a_later_fix(work):
+    fix(work, split_at=44)
+    fix(work, 0, 44, CROP)
+    assert "Undo that first" in Tab(work).post("undo", only=["clip", work.clips()[1].id])

@@ -167,3 +167,47 @@ def test_a_folder_that_noted_nothing_has_only_its_real_stale_texts(tmp_path):
 )
 def test_a_correction_is_merged_into_the_target_prompt_unless_it_meets_the_edit(corrected, expected):
     assert merged("A brown dog sits on a porch.", corrected, "A green dog sits on a porch.") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "value"),
+    [
+        ("Remove the brown dog.", "target", "car"),
+        ("Make the dog green.", "subcategory", "remove existing subject"),
+        ("Gently zoom in on the dog.", "subcategory", "zoom out"),
+    ],
+)
+def test_fields_that_contradict_a_persons_words_are_not_written_from(tmp_path, text, field, value):
+    tab = Tab(work := work_of(tmp_path, "anime"))
+    tab.post("add", clip=CLIP, text=text)
+    tab.correct("case", "short_0002", f"instructions.0.{field}", value)
+    assert "don't match its fields" in tab.post("regenerate", target="short_0002", part="stale")
+    assert work.reviewed().cases["short_0002"].stale.keys() == EVERYTHING
+
+
+def test_a_persons_prompt_and_questions_stay_and_stay_stale(tmp_path):
+    tab = Tab(work := work_of(tmp_path, "zoom in"))
+    tab.correct("case", CASE, "target_prompt", "Mine.")
+    tab.correct("case", CASE, "checklist.0.questions.0.question", "Is it mine?")
+    tab.correct("case", CASE, "instructions.0.text", "Zoom out from the dog.")
+    tab.post("regenerate", target=CASE, part="stale")
+    case = case_of(work)
+    assert (case.target_prompt, case.checklist[0].questions[0].question) == ("Mine.", "Is it mine?")
+    assert stale(work) == {"target_prompt", "checklist"}
+    tab.post("regenerate", target=CASE, part="questions")
+    assert stale(work) == {"target_prompt"}
+
+
+@pytest.mark.parametrize("field", ["color", "name"])
+def test_a_caption_that_leaves_nothing_to_edit_is_not_written_from(tmp_path, field):
+    tab = Tab(work := work_of(tmp_path, "color adjustment"))
+    instruction = case_of(work).instructions[0]
+    index = [DOG.name, CAR.name].index(instruction.target)
+    tab.correct("clip", CLIP, f"caption.subjects.{index}.{field}", instruction.after)
+    assert "press G" in tab.post("regenerate", target=CASE, part="stale") and "instructions" in stale(work)
+
+
+@pytest.mark.parametrize(("subcategory", "after"), [("watercolor", "pixel art"), ("add new subject", "dog")])
+def test_a_becomes_that_makes_another_edit_of_it_vouches_for_nothing(tmp_path, subcategory, after):
+    Tab(work := work_of(tmp_path, subcategory)).correct("case", CASE, "instructions.0.after", after)
+    assert stale(work) == EVERYTHING

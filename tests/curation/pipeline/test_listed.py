@@ -66,8 +66,19 @@ def test_a_clip_with_cases_stays_until_the_advice_is_followed(work, asked):
 
 
 def test_a_span_that_the_video_lacks_takes_nothing_away(work):
-    listed(work, 100, 500)
-    assert spans(work) == SHOTS
+    listed(work, 45, 90)
+    with pytest.raises(api.InputError, match="frames 45 to 900 are asked for, and it has 140"):
+        listed(work, 45, 900)
+    api.curate([], work.root)
+    assert spans(work) == [(0, 40), (45, 90), (100, 140)]
+
+
+def test_a_span_has_its_files_crop_until_that_is_taken_back(work):
+    listed(work, 45, 90)
+    listed(work, crop="300:220:0:0")
+    assert [clip.width for clip in work.reviewed().kept_clips()] == [300] * 3
+    listed(work, crop="auto")
+    assert [clip.width for clip in work.reviewed().kept_clips()] == [320] * 3
 
 
 @pytest.mark.parametrize("crop", ["240:200:40:20", "crop=240:200:40:20", "240 x 200 + 40 + 20"])
@@ -90,7 +101,10 @@ def test_a_crop_without_a_span_is_for_every_shot(work, tmp_path):
 def test_a_crop_that_is_unclear_or_outside_is_named_and_loses_no_clip(work, span):
     with pytest.raises(api.InputError, match="WIDTH:HEIGHT:X:Y"):
         listed(work, **span, crop="40,20,240,200")
-    assert listed(work, **span, crop="400:200:0:0").dropped["crop_outside_video"] == 1
+    with pytest.raises(api.InputError, match="400:200:0:0 is asked for, and it is 320×240"):
+        listed(work, **span, crop="400:200:0:0")
+    other = WorkFolder(work.root.parent / "other", must_exist=False)
+    assert listed(other, **span, crop="400:200:0:0", overrides=NO_MODELS).dropped == {"crop_outside_video": 1}
     assert spans(work) == SHOTS
 
 

@@ -39,7 +39,8 @@ function placeOf(entry) {
 
 function placeText(place) {
   const order = filters.order.value;
-  if (Number.isNaN(place) || order === "listed") return "";
+  if (order === "listed") return "";
+  if (Number.isNaN(place)) return "too few edits";
   const percent = `${Number((Math.abs(place) / 1000).toPrecision(2))}%`;
   if (order === "differ") return `${percent} apart`;
   if (order === "worst") return percent;
@@ -105,7 +106,8 @@ byId("more").addEventListener("click", () => {
   drawList();
 });
 addEventListener("keydown", (event) => {
-  if (event.target.matches("select, input, button, summary") || event.ctrlKey || event.metaKey || event.altKey) return;
+  const ownKeys = event.key === " " ? "select, input, button, summary" : "select, input";
+  if (event.target.matches(ownKeys) || event.ctrlKey || event.metaKey || event.altKey) return;
   const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
   const next = chosen[chosen.findIndex(({ entry }) => entry === open) + step];
   if (event.key === " ") player?.toggle();
@@ -113,5 +115,10 @@ addEventListener("keydown", (event) => {
   else return;
   event.preventDefault();
 });
+// After a choice with the mouse, the arrows are for the cases again.
+let usingPointer = false;
+addEventListener("pointerdown", () => (usingPointer = true));
+addEventListener("keydown", () => (usingPointer = false));
+byId("filters").addEventListener("change", ({ target }) => usingPointer && target.blur());
 keepInAddress(byId("filters"), () => choose());
 choose(inAddress("case"));

@@ -65,12 +65,12 @@ function figureCommand(edits, caseArgument) {
   if (!parts.length) return null;
   const names = parts.some(([, , needed]) => needed) ? parts.map(([, name]) => name) : [];
   const text = ["ivekit figure", ...parts.map(([path]) => path), ...names, caseArgument, "-o figure.pdf"].join(" ");
-  const copy = Object.assign(make("button", "", "Copy the figure's command"), { title: "Run it where you ran compare" });
+  const copy = make("button", "", "Copy");
   copy.addEventListener("click", async () => {
     await navigator.clipboard.writeText(text);
     copy.textContent = "Copied";
   });
-  return make("div", "line command", make("code", "", text), copy);
+  return make("div", "command", make("p", "quiet small", "For a paper's figure, run this where you ran compare:"), make("div", "line", make("code", "", text), copy));
 }
 
 function verdict([name, edit]) {
