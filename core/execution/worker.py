@@ -1,6 +1,7 @@
 """A worker process: pickled calls come in on stdin, and heartbeats and results leave on stdout."""
 
 import contextlib
+import gc
 import os
 import pickle
 import signal
@@ -62,8 +63,14 @@ def computing() -> Iterator[None]:
         _computing.clear()
 
 
+def collect_rarely() -> None:
+    """For processes of our own. At Python's usual pace, collections take a fifth of importing torch."""
+    gc.set_threshold(50_000, 20, 100)
+
+
 def serve() -> None:
     global _send
+    collect_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the executor ends us.
     results = os.fdopen(os.dup(1), "wb")
     writing = threading.Lock()

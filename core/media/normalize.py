@@ -1,22 +1,17 @@
 """Bringing decoded frames to one form: progressive, upright, opaque, 8-bit, standard range, of one size."""
 
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 
 import av
 import cv2
 import numpy as np
-from av.filter import Graph
 from av.sidedata.sidedata import Type as SideData
-from av.video.reformatter import ColorRange
 
 from .combing import is_combed
+from .filters import TONE_MAP, FilterChain, Filters
 from .frame import PLANAR_FORMATS, Size
 
-Filters = list[tuple[str, str | None]]
-
 _HDR_TRANSFERS = (16, 18)  # PQ and HLG
-_TONE_MAP = "out_transfer=bt709:out_primaries=bt709:out_color_matrix=bt709:out_range=tv:intent=perceptual"
 _DEINTERLACE: Filters = [("bwdif", "mode=send_frame:deint=interlaced")]
 # Telecine is undone by pairing fields anew. What is still combed after that gets flagged as interlaced.
 _MATCH_FIELDS: Filters = [("fieldmatch", "mode=pcn_ub:combmatch=full:cthresh=8:combpel=32")]
@@ -47,21 +42,27 @@ class Normalizer:
         self.changed_frames = bool(self._filters(first, first.interlaced_frame))
 
     def __call__(self, frames: Iterable[av.VideoFrame]) -> Iterator[av.VideoFrame]:
-        graph = None
-        graph_form = None
+        chain = FilterChain()
+        chain_form = None
         interlaced = False
-        for frame in map(self._opaque, frames):
-            interlaced = interlaced or frame.interlaced_frame
-            self.found_combing = self.found_combing or (not interlaced and is_combed(frame))
-            size = (frame.width, frame.height)
-            form = (size, frame.format.name, frame.color_trc, interlaced, self.found_combing)
-            if form != graph_form:
-                yield from _through(graph, None)
-                graph = self._graph(frame, interlaced)
-                graph_form = form
-                self.latest_size = size
-            yield from _through(graph, frame)
-        yield from _through(graph, None)
+        try:
+            for frame in map(self._opaque, frames):
+                interlaced = interlaced or frame.interlaced_frame
+                self.found_combing = self.found_combing or (not interlaced and is_combed(frame))
+                size = (frame.width, frame.height)
+                form = (size, frame.format.name, frame.color_trc, interlaced, self.found_combing)
+                if form != chain_form:
+                    yield from chain.flushed()
+                    chain.close()
+                    filters = self._filters(frame, interlaced)
+                    self.changed_frames |= bool(filters)
+                    chain = FilterChain.for_frames_like(frame, filters, self._threads)
+                    chain_form = form
+                    self.latest_size = size
+                yield from chain.filtered(frame)
+            yield from chain.flushed()
+        finally:
+            chain.close()
 
     def _opaque(self, frame: av.VideoFrame) -> av.VideoFrame:
         """The frame laid over black."""
@@ -89,7 +90,7 @@ class Normalizer:
             filters += [("scale", f"{size}:force_original_aspect_ratio=decrease:force_divisible_by=2")]
             filters += [("format", "rgb24" if frame.format.is_rgb else "yuv444p"), ("pad", f"{size}:-1:-1")]
         if frame.color_trc in _HDR_TRANSFERS:
-            filters += [("scale", _TONE_MAP), ("format", "yuv420p")]
+            filters += [TONE_MAP, ("format", "yuv420p")]
         elif frame.format.is_rgb or frame.format.has_palette:
             if frame.format.name != "rgb24":
                 filters += [("format", "rgb24")]
@@ -100,28 +101,6 @@ class Normalizer:
             filters += [("copy", None)]
         return filters
 
-    def _graph(self, frame: av.VideoFrame, interlaced: bool) -> Graph | None:
-        filters = self._filters(frame, interlaced)
-        if not filters:
-            return None
-        self.changed_frames = True
-        graph = Graph()
-        graph.threads = self._threads
-        source = graph.add(
-            "buffer",
-            video_size=f"{frame.width}x{frame.height}",
-            pix_fmt=frame.format.name,
-            time_base=str(frame.time_base or Fraction(1, 1000)),
-            pixel_aspect="1/1",
-            colorspace=str(frame.colorspace),
-            range=str(int(ColorRange(frame.color_range))),
-        )
-        graph.link_nodes(
-            source, *(graph.add(name, arguments) for name, arguments in filters), graph.add("buffersink")
-        )
-        graph.configure()
-        return graph
-
 
 def _orientation(frame: av.VideoFrame) -> Filters:
     matrix = frame.side_data.get(SideData.DISPLAYMATRIX)
@@ -130,17 +109,3 @@ def _orientation(frame: av.VideoFrame) -> Filters:
     terms = np.frombuffer(bytes(matrix), np.int32)[[0, 1, 3, 4]].astype(float)
     signs = np.sign(terms) * (np.abs(terms) > np.abs(terms).max() / 100)
     return _ORIENTATIONS.get(tuple(int(sign) for sign in signs), [])
-
-
-def _through(graph: Graph | None, frame: av.VideoFrame | None) -> Iterator[av.VideoFrame]:
-    """Push a frame, or None to flush, and yield whatever is ready."""
-    if graph is None:
-        if frame:
-            yield frame
-        return
-    graph.vpush(frame)
-    while True:
-        try:
-            yield graph.vpull()
-        except (BlockingIOError, EOFError):
-            return

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
@@ -12,6 +13,7 @@ import numpy as np
 from ...core.cache import Cache, fingerprint
 from ...core.config.recipe import Recipe
 from ...core.errors import InputError, OverLimit, UnreadableVideo, unreachable_reason
+from ...core.execution.devices import available_cores
 from ...core.execution.executor import Executor
 from ...core.execution.worker import Failure
 from ...core.io.progress import track
@@ -33,6 +35,8 @@ from .selection import select
 
 Result = TypeVar("Result")
 
+_MOST_READERS = 8
+
 
 @dataclass
 class Stages:
@@ -49,7 +53,7 @@ class Stages:
         return self._scan(clip.source, clip.source_hash)
 
     def split_into_shots(self, sources: Sequence[Source]) -> list[Clip]:
-        rows = [self._identify(source) for source in sources]
+        rows = self._identify_all(sources)
         self.analyze(rows, "Analysing videos")
         crops = {source.path: source.crop for source in sources if not source.has_span}
         spans: dict[str, list[Span]] = defaultdict(list)
@@ -73,7 +77,7 @@ class Stages:
 
     def check_listed(self, sources: Sequence[Source]) -> None:
         """Refuses a span or a crop that its video doesn't have, before it takes the place of a good one."""
-        rows = [self._identify(source) for source in sources]
+        rows = self._identify_all(sources)
         self.analyze(rows, "Analysing videos")
         for source, row in zip(sources, rows, strict=True):
             if row.status == "kept" and (refusal := objection(source, self.scan(row))):
@@ -191,6 +195,11 @@ class Stages:
         if clip.imported_from:
             clip.split = split
 
+    def _identify_all(self, sources: Sequence[Source]) -> list[Clip]:
+        """Hashing reads whole files, and lets other threads run meanwhile."""
+        with ThreadPoolExecutor(min(_MOST_READERS, available_cores())) as threads:
+            return list(threads.map(self._identify, sources))
+
     def _identify(self, source: Source) -> Clip:
         try:
             return row_for(source, self.cache.content_hash(Path(source.path)))
@@ -227,7 +236,8 @@ class Stages:
         self, task: Callable[[tasks.Batch], Result], clips: Sequence[Clip], label: str, networks: bool = False
     ) -> Iterator[tuple[tasks.Batch, Result]]:
         """Yields what succeeded, and marks the clips of what didn't."""
-        batches = tasks.batches(clips, self.cache)
+        # The largest go first, so that no worker is left with one while the others are idle.
+        batches = sorted(tasks.batches(clips, self.cache), key=lambda batch: -batch.pixels)
         for batch, result in track(self.executor.map(task, batches, networks=networks), len(batches), label):
             if not isinstance(result, Failure):
                 yield batch, result

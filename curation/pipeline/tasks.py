@@ -39,6 +39,11 @@ class Batch:
     cache: Cache
     clips: list[Clip]
 
+    @property
+    def pixels(self) -> int:
+        """In all of its frames. It is 0 before the file has been analysed."""
+        return sum(clip.frames * clip.width * clip.height for clip in self.clips)
+
     def scan(self) -> Scan:
         return scan_of(self.source, self.content_hash, self.cache)
 

@@ -106,6 +106,13 @@ def test_hdr_is_tone_mapped(tmp_path):
     assert red[0] - red[2] > 70
     assert 180 < bright.mean() < brightest.mean()
 
+    # The next video gets the same tone mapper, even from a reader that stopped halfway.
+    with VideoReader(path) as reader:
+        next(iter(reader))
+    mirrored = encode(tmp_path / "b.mp4", [image[:, ::-1]] * 2, pix_fmt="yuv420p10le", prepare=tag_as_pq)
+    first, _ = decode(mirrored)
+    assert np.abs(first[48, 16::32] - np.array([brightest, bright, red, shadow])).max() < 5
+
 
 def test_cover_art_is_not_the_video(tmp_path):
     with av.open(str(tmp_path / "a.mp4"), "w") as container:

@@ -8,6 +8,7 @@ from support.browser import picture_in
 from support.command import ivekit
 from support.partial_edits import partial_runs, source_frame
 from support.runs import both_protocols, write_run
+from support.simulation import made_up_rows
 
 expect = pytest.importorskip("playwright.sync_api").expect
 HOSTILE = '</script><!--<script><img src=x onerror="alert(1)"> & {{ 7 * 7 }} $(id) \'"'
@@ -47,7 +48,7 @@ def test_a_zipped_and_moved_board_plays_every_edit_on_the_sources_timeline(page,
 
 
 def test_cases_are_sorted_by_where_editors_differ_and_the_address_holds_the_view(page, tmp_path):
-    rows = {name: both_protocols(60, seed, missing=0.1) for seed, name in enumerate("abc")}
+    rows = {name: made_up_rows("ivebench", 60, seed, missing=0.1) for seed, name in enumerate("abc")}
     runs = [write_run(tmp_path / name, rows[name], media=True) for name in rows]
     asked = []
     page.on("request", lambda request: asked.append(request.url))
