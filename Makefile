@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/python -m compileall -q api cli core curation evaluation prompting publishing review \
 	&& $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 
-.PHONY: demo install test test-slow lint
+.PHONY: demo install test test-slow lint docs reference
 
 demo: .venv/installed
 	$(BIN)/ivekit demo
@@ -22,6 +22,13 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
 	$(BIN)/lint-imports
+
+# The manual as a site, in site/. A link that leads nowhere fails the build.
+docs: .venv/installed-dev
+	$(BIN)/mkdocs build --strict
+
+reference: .venv/installed-dev
+	$(BIN)/python docs/tooling/reference.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ivekit needs Python 3.11 or newer. Try: make PYTHON=python3.11")'

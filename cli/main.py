@@ -30,6 +30,7 @@ from .commands import (
 )
 from .commands.plugins import with_plugin_flag
 from .compat import coinve, ivebench
+from .examples import example
 
 _INTERRUPTED = 130
 _RESUME = "What was finished is kept, and the same command goes on from there."
@@ -69,12 +70,15 @@ _COMMAND_NAMES = {datasets.import_dataset: "import", plugins.list_registered: "l
 for _panel, _commands in _PANELS.items():
     for _command in _commands:
         _name = _COMMAND_NAMES.get(_command, _command.__name__)
-        app.command(_name, rich_help_panel=_panel)(with_plugin_flag(_command))
+        app.command(_name, rich_help_panel=_panel, epilog=example(_name))(with_plugin_flag(_command))
 
 _compat = typer.Typer(no_args_is_help=True, help="The reference evaluators' own flags and output files.")
-_compat.command(context_settings={"allow_extra_args": True})(with_plugin_flag(ivebench.ivebench))
-_compat.command()(with_plugin_flag(ivebench.ivebench_average))
-_compat.command()(with_plugin_flag(coinve.coinve))
+for _command in (ivebench.ivebench, ivebench.ivebench_average, coinve.coinve):
+    _name = _command.__name__.replace("_", "-")
+    _settings = {"allow_extra_args": _command is ivebench.ivebench}
+    _compat.command(_name, epilog=example(f"compat {_name}"), context_settings=_settings)(
+        with_plugin_flag(_command)
+    )
 app.add_typer(_compat, name="compat", rich_help_panel="Score an editor")
 
 

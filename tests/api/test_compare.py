@@ -286,6 +286,16 @@ def test_the_page_sorts_and_shows_names_as_text(run, page, tmp_path):  # noqa: F
     assert all("Portable" in " ".join(ElementTree.parse(chart).getroot().itertext()) for chart in charts)
 
 
+def test_runs_that_differ_in_precision_are_ranked_with_a_caveat(run, compare):
+    def placed(name, placement):
+        return run(name, cases=3, hardware={"precision": {"a/judge": [placement]}})
+
+    cpu, gpu, halved = map(placed, "abc", ["float32 on cpu", "float32 on cuda", "bfloat16 on cuda"])
+    assert "precision" not in " ".join(compare(cpu, gpu).leaderboards[0].caveats)
+    caveats = " ".join(compare(cpu, gpu, halved).leaderboards[0].caveats)
+    assert "a/judge in different precisions" in caveats and "bfloat16 for c; float32 for a, b." in caveats
+
+
 def test_a_rerun_removes_only_its_own_old_charts(run, compare, tmp_path):
     output = compare(first := run("a", cases=3)).output
     (output / "charts").mkdir()

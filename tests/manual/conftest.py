@@ -72,6 +72,8 @@ def _table(page, name):
 
 _SUPPLIES = {
     "footage/": lambda name: encode(Path(name, "harbour.mp4"), scene(1)),
+    "more-footage/": lambda name: encode(Path(name, "field.mp4"), scene(8)),
+    "dataset": lambda name: (supply("work"), api.export("work", name)),
     "originals/": lambda name: encode(Path(name, "market.mp4"), scene(2)),
     "more.mp4": lambda name: encode(Path(name), scene(3)),
     "talk.mov": lambda name: encode(Path(name), with_text(scene(4), 228)),

@@ -1,5 +1,7 @@
 """What a reader must know before quoting a leaderboard."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from ...results.aggregation import TableKey, figures_of
@@ -21,7 +23,26 @@ def caveats(runs: Sequence[ComparedRun], forced: Sequence[Mismatch]) -> list[str
     warnings = [f"Forced comparison: {mismatch}." for mismatch in forced]
     warnings += [f"{run.name}: {line}" for run in runs for line in run.summary.get("alignment_warnings", [])]
     warnings += dict.fromkeys(caveat for run in runs for caveat in run.summary.get("caveats", []))
+    warnings += _precision_caveats(runs)
     return warnings + [PROFILES[name].caveat for name in profiles if name in PROFILES]
+
+
+def _precision_caveats(runs: Sequence[ComparedRun]) -> list[str]:
+    """The device doesn't count: at one precision, a CPU and a GPU differ only by rounding."""
+    users: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for run in runs:
+        for model, placements in (run.summary.get("hardware") or {}).get("precision", {}).items():
+            precisions = sorted(set(re.findall(r"(\w+) on ", " ".join(placements))))
+            users[model][" and ".join(precisions)].append(run.name)
+    return [
+        f"The runs computed {model} in different precisions, which can move its scores a little: "
+        + "; ".join(
+            f"{precision} for {', '.join(names)}" for precision, names in sorted(by_precision.items())
+        )
+        + "."
+        for model, by_precision in users.items()
+        if len(by_precision) > 1
+    ]
 
 
 def uninformative_of(runs: Sequence[ComparedRun], key: TableKey) -> list[str]:

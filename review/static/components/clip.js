@@ -147,6 +147,7 @@ function origin({ row, cases, no_source, listed_span: [start, end], listed_crop 
     `${capital(overlay.kind)} in frames ${overlay.start_frame} to ${overlay.end_frame}: ${OVERLAY_ACTIONS[overlay.action] ?? "found"}`;
   const facts = [
     ["File", row.source],
+    ["Clip's video", row.path],
     ["Imported from", row.imported_from],
     // These two are given as a list takes them, so that they can be copied.
     ["Frames", end > 0 && `${start} to ${end} (${counted(row.frames, "frame")} at ${rounded(row.fps)} fps)`],
