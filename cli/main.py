@@ -69,7 +69,7 @@ _PANELS = {
 _COMMAND_NAMES = {datasets.import_dataset: "import", plugins.list_registered: "list"}
 for _panel, _commands in _PANELS.items():
     for _command in _commands:
-        _name = _COMMAND_NAMES.get(_command, _command.__name__)
+        _name = _COMMAND_NAMES.get(_command) or _command.__name__
         app.command(_name, rich_help_panel=_panel, epilog=example(_name))(with_plugin_flag(_command))
 
 _compat = typer.Typer(no_args_is_help=True, help="The reference evaluators' own flags and output files.")
