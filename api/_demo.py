@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import IvekitError
+from ..core.execution.executor import lasting_workers
 from ..core.io.folders import check_output_folder
 from ..core.io.progress import announce
 from ._building.build import BuildResult, build
@@ -38,12 +39,15 @@ def demo(output: PathLike = "ivekit-demo", *, workers: int | None = None) -> Dem
     built = build(prepare_footage(samples, root / "footage"), root / "work", recipe="demo", workers=workers)
     if built.export is None:
         raise IvekitError(f"The demo wrote no cases. {built.curate.page} shows what became of each clip.")
+    dataset = built.export.dataset
     runs = {}
     failures = built.failures
     for baseline in _BASELINES:
-        announce(f"Running and scoring the {baseline} baseline")
-        edited = root / "edited" / baseline
-        failures += edit(built.export.dataset, edited, baseline=baseline, workers=workers).failures
-        runs[baseline] = evaluate(built.export.dataset, edited, root / "runs" / baseline, workers=workers)
-        failures += runs[baseline].failures
+        announce(f"Running the {baseline} baseline")
+        failures += edit(dataset, root / "edited" / baseline, baseline=baseline, workers=workers).failures
+    with lasting_workers(workers):
+        for baseline in _BASELINES:
+            announce(f"Scoring the {baseline} baseline")
+            runs[baseline] = evaluate(dataset, root / "edited" / baseline, root / "runs" / baseline)
+            failures += runs[baseline].failures
     return DemoResult(built, runs, failures)

@@ -4,6 +4,7 @@ python -m benchmarks.releases [COMMIT] [--work evaluate,demo,build,clean] [--tur
 
 The commit is installed into an environment of its own, which borrows this one's libraries. Download the
 models first. `clean` is also timed beside a plain decode, and beside PySceneDetect if that is installed.
+On a CPU with bfloat16, the commands that run networks are timed without it too.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from pathlib import Path
 from statistics import median
 
 import psutil
+from ivekit.core.execution.precision import cpu_precision
 
 CHECKOUT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("IVEKIT_TEST_DATA", CHECKOUT.parent / "shared"))
@@ -89,6 +91,7 @@ def compare(work, commands, turns, scratch):
             folder = scratch / f"{work}-{turn}-{number}"
             folder.mkdir()
             timings[name].append(timed(command, folder))
+    earlier = next(iter(commands))
     is_by_case = work == "build"
     costs = {
         name: median(one.seconds / (one.cases if is_by_case else 1) for one in runs)
@@ -97,11 +100,8 @@ def compare(work, commands, turns, scratch):
     for name, runs in timings.items():
         unit = f"s a case, of {runs[0].cases}" if is_by_case else "s"
         peak = max(one.megabytes for one in runs)
-        ratio = costs[name] / costs["the checkout"]
-        print(
-            f"{work}, {name}: {costs[name]:.1f} {unit}, {peak:.0f} MB. The checkout is {ratio:.2f}× as fast.",
-            flush=True,
-        )
+        speed = f"{costs[earlier] / costs[name]:.2f}× as fast as {earlier}"
+        print(f"{work}, {name}: {costs[name]:.1f} {unit}, {peak:.0f} MB, {speed}", flush=True)
 
 
 if __name__ == "__main__":
@@ -120,4 +120,6 @@ if __name__ == "__main__":
         }
         for work in asked.work.split(","):
             commands = {name: [program, *WORK[work], "-o", "out"] for name, program in programs.items()}
+            if work != "clean" and cpu_precision() == "bfloat16":
+                commands["without bfloat16"] = ["env", "IVEKIT_PRECISION=float32", *commands["the checkout"]]
             compare(work, commands | (rivals_of_clean() if work == "clean" else {}), asked.turns, scratch)

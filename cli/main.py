@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from ..core.errors import NO_ROOM, InputError, IvekitError
+from ..core.execution.worker import collect_rarely
 from ..core.io.progress import show_progress
 from .commands import (
     audit,
@@ -100,6 +101,7 @@ def _ivekit(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    collect_rarely()
     if isinstance(sys.stdout, TextIOWrapper):  # A name that the terminal can't show is no reason to stop.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -10,6 +10,7 @@ os.environ |= {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "HF_HUB_DISABLE_UPDATE_CHECK": "1",
     "ORT_DISABLE_TELEMETRY": "1",
+    "IVEKIT_PRECISION": "float32",  # The same numbers on every CPU. Tests of bfloat16 ask for it.
 }
 if "PYTEST_XDIST_WORKER" in os.environ:  # Networks that each take every core slow each other several times.
     os.environ.setdefault("OMP_NUM_THREADS", "1")

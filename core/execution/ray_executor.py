@@ -22,6 +22,7 @@ from ..errors import InputError
 from ..io.files import draft_in, write_text
 from ..io.progress import announce
 from .devices import CORES_A_NETWORK
+from .precision import PRECISION_VARIABLE, network_precision
 from .ray_cluster import connected
 from .worker import Failure
 from .worker_process import WorkerProcess, has_crashed, packed, thread_limits, unpacked
@@ -171,6 +172,7 @@ class RayExecutor:
             room = sum(node["CPU"] // cores for node in nodes)
         variables = {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)}
         variables |= thread_limits(cores) | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        variables[PRECISION_VARIABLE] = network_precision()  # This machine writes it into the cache's keys.
         setup = _WorkerSetup(variables, str(Path.cwd()), self._token, version("ivekit"), self._timeout)
         actor_class = self._ray.remote(_Actor).options(
             num_cpus=cores, num_gpus=int(use_gpus), scheduling_strategy="SPREAD"

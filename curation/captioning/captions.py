@@ -79,7 +79,7 @@ class Captioner:
         if tagger and not chat.capable:
             detector = Detector(cache)
             self._checked = CheckedCaptioner(chat, detector, tagger, self._templates)
-            self._signature += [detector.weights.revision, list(things.THINGS)]
+            self._signature += [detector.weights.revision, tagger.siglip.identity, list(things.THINGS)]
 
     def caption_all(
         self, clips: Sequence[Clip], work: WorkFolder, embeddings: Mapping[str, np.ndarray]

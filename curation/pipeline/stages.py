@@ -17,6 +17,7 @@ from ...core.execution.devices import available_cores
 from ...core.execution.executor import Executor
 from ...core.execution.worker import Failure
 from ...core.io.progress import track
+from ...core.models.vision.siglip import Siglip
 from ...core.models.weights.checkpoint import Checkpoint
 from ...core.plugins import plugin_identity
 from ...core.records import Clip
@@ -34,6 +35,8 @@ from .listed import ListedSpan
 from .selection import select
 
 Result = TypeVar("Result")
+
+_MOST_EMBEDDED_HERE = 64
 
 _MOST_READERS = 8
 
@@ -114,16 +117,25 @@ class Stages:
 
     def embed(self, clips: list[Clip], settled: Sequence[Clip], tagger: Tagger) -> None:
         def key(clip: Clip) -> str:
-            return fingerprint(tasks.picture_key(clip), tagger.siglip.weights.revision, tasks.KEY_FRAMES)
+            return fingerprint(tasks.picture_key(clip), tagger.siglip.identity, tasks.KEY_FRAMES)
 
         for clip in kept([*settled, *clips]):
             if stored := self.cache.get_arrays("clip_embeddings", key(clip)):
                 self.embeddings[clip.id] = stored["frames"]
         unseen = [clip for clip in kept(clips) if clip.id not in self.embeddings]
-        for batch, embedded in self._run(tasks.embed_key_frames, unseen, "Looking at clips", networks=True):
+        for batch, embedded in self._embedded(unseen, tagger.siglip):
             for clip, frames in zip(batch.clips, embedded, strict=True):
                 self.embeddings[clip.id] = frames
                 self.cache.put_arrays("clip_embeddings", key(clip), {"frames": frames})
+
+    def _embedded(self, clips: list[Clip], siglip: Siglip) -> Iterator[tuple[tasks.Batch, list[np.ndarray]]]:
+        """This process loads SigLIP for the tags anyway. For a few clips, a second copy costs more time."""
+        label = "Looking at clips"
+        if len(clips) > _MOST_EMBEDDED_HERE:
+            yield from self._run(tasks.embed_key_frames, clips, label, networks=True)
+            return
+        for batch, pictures in self._run(tasks.key_frames, clips, label):
+            yield batch, [siglip.embed_images(frames) for frames in pictures]
 
     def judge_and_tag(self, clips: list[Clip], tagger: Tagger) -> None:
         for clip in kept(clips):

@@ -112,13 +112,16 @@ def measure_for_filter(plugin: type[Filter], batch: Batch) -> list[dict[str, flo
     ]
 
 
-def embed_key_frames(batch: Batch) -> list[np.ndarray]:
+def key_frames(batch: Batch) -> list[list[np.ndarray]]:
+    """Each clip's, at SigLIP's size."""
     wanted = [spread(clip.start_frame, clip.end_frame, KEY_FRAMES) for clip in batch.clips]
     groups = zip(batch.clips, _frames_of(batch, batch.scan(), wanted), strict=True)
+    return [[frame.rgb(INPUT_SIZE, clip.crop) for frame in frames] for clip, frames in groups]
+
+
+def embed_key_frames(batch: Batch) -> list[np.ndarray]:
     siglip = Siglip(batch.cache)
-    return [
-        siglip.embed_images([frame.rgb(INPUT_SIZE, clip.crop) for frame in frames]) for clip, frames in groups
-    ]
+    return [siglip.embed_images(frames) for frames in key_frames(batch)]
 
 
 def measure_vtss(checkpoint: Checkpoint, seed: int, batch: Batch) -> list[float]:

@@ -76,8 +76,8 @@ class Tools:
         return bool(self._open_judge) and not self._is_default_judge and self.judge.capable
 
     def identity(self, name: ToolName) -> dict[str, Any]:
-        if name == "judge":
-            return self.judge.identity
+        if name in ("judge", "siglip"):
+            return getattr(self, name).identity
         weights = getattr(self, name).weights
         return {"model": weights.name, "revision": weights.revision}
 

@@ -10,6 +10,7 @@ from statistics import median
 from typing import Any
 
 from ...core.cache import fingerprint
+from ...core.execution.precision import COMPUTED_IN
 from ...core.io.files import relative_path
 from ...core.layouts import Dataset
 from ...core.layouts.dataset import cases_fingerprint, video_hashes
@@ -78,7 +79,14 @@ def provenance(
     }
     rubric = scheduler.rubric_panel.identity if scheduler.rubric_panel else None
     optional = {"subset": subset, "caveats": run_caveats(scoring, scheduler), "rubric": rubric}
-    return summary | {name: value for name, value in optional.items() if value}
+    return _without_precisions(summary | {name: value for name, value in optional.items() if value})
+
+
+def _without_precisions(facts: Any) -> Any:
+    """`hardware` records them. Runs that differ only in precision can still be merged and compared."""
+    if isinstance(facts, dict):
+        return {name: _without_precisions(value) for name, value in facts.items() if name != COMPUTED_IN}
+    return [_without_precisions(item) for item in facts] if isinstance(facts, list) else facts
 
 
 def now() -> str:

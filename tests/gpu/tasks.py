@@ -58,9 +58,6 @@ def run_portable_networks(_):
 
 
 def outline_and_follow(_):
-    import torch
-
-    torch.cpu._is_avx512_bf16_supported = lambda: False  # So that the CPU works in 32 bits too.
     sam_module._is_clear = lambda *_: True  # Seeded weights give no outline with a clear edge.
     sam = Sam(Cache())
     first, second, third = map(Picture, scene(0, 3, speed=8))

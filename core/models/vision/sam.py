@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from ...cache import Cache, fingerprint
+from ...execution.precision import network_precision
 from ...media.frame import resize
 from ..weights.runtime import IMAGENET_MEAN, IMAGENET_STD, best_device, loading, to_batch
 from ..weights.snapshots import Weights, require_weights
@@ -68,6 +69,7 @@ class Sam:
 
     def __init__(self, cache: Cache) -> None:
         self.weights = require_weights(NAME)
+        self._precision = network_precision()
         self._cache = cache
         self._features = lru_cache(_PICTURES_KEPT)(self._encode)
         self._memory = lru_cache(_PICTURES_KEPT)(self._memorize)
@@ -93,7 +95,9 @@ class Sam:
         return logits > 0
 
     def _logits(self, picture: Picture, question: list[Any], run: Callable[[], Any]) -> list[np.ndarray]:
-        key = fingerprint(_VERSION, self.weights.revision, _INPUT_SIDE, picture.digest, question)
+        key = fingerprint(
+            _VERSION, self.weights.revision, self._precision, _INPUT_SIDE, picture.digest, question
+        )
         if (stored := self._cache.get_arrays("outlines", key)) is None:
             import torch
 
@@ -104,7 +108,7 @@ class Sam:
         return [cv2.resize(logits, (width, height)) for logits in stored["logits"].astype(np.float32)]
 
     def _encode(self, picture: Picture) -> dict[str, Any]:
-        network = _load(self.weights)
+        network = _load(self.weights, self._precision)
         square = resize(picture.image, (_INPUT_SIDE, _INPUT_SIDE))
         pixels = to_batch([square], IMAGENET_MEAN, IMAGENET_STD).to(network.dtype)
         output = network.get_image_features(pixels, return_dict=True)
@@ -118,7 +122,7 @@ class Sam:
         """Logits of one mask for a box, or of three for a point."""
         import torch
 
-        network = _load(self.weights)
+        network = _load(self.weights, self._precision)
         *fine, coarse = self._features(picture)["vision_feats"]
         levels = [*fine, coarse + network.no_memory_embedding]
         *fine, coarse = [
@@ -148,7 +152,7 @@ class Sam:
         square = resize(example.mask.astype(np.float32), (_INPUT_SIDE, _INPUT_SIDE)) > 0.5
         session.add_mask_inputs(0, 0, torch.from_numpy(square)[None, None])
         session.obj_with_new_inputs = [0]
-        _load(self.weights)(session, frame_idx=0)
+        _load(self.weights, self._precision)(session, frame_idx=0)
         return {part: session.get_output(0, 0, part) for part in _MEMORY_PARTS}
 
     def _track(self, picture: Picture, reference: Example, neighbor: Example) -> Any:
@@ -157,14 +161,14 @@ class Sam:
         session.store_output(0, 0, output_value=self._memory(reference), is_conditioning_frame=True)
         if neighbor != reference:
             session.store_output(0, 1, output_value=self._memory(neighbor), is_conditioning_frame=False)
-        return _load(self.weights)(session, frame_idx=2, run_mem_encoder=False).pred_masks[0]
+        return _load(self.weights, self._precision)(session, frame_idx=2, run_mem_encoder=False).pred_masks[0]
 
     def _session(self, picture: Picture, position: int) -> Any:
         """A session with one object, which has the picture's features and so never needs its pixels."""
         import torch
         from transformers import Sam2VideoInferenceSession
 
-        network = _load(self.weights)
+        network = _load(self.weights, self._precision)
         session = Sam2VideoInferenceSession(
             video=torch.empty(network.config.max_object_pointers_in_encoder, 0),
             inference_device=network.device,
@@ -177,21 +181,16 @@ class Sam:
 
 
 @cache
-def _load(weights: Weights) -> Any:
-    import torch
-
-    device = best_device()
-    # bfloat16 nearly halves the time on a CPU that has instructions for it, and is slower on any other.
-    halved = device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+def _load(weights: Weights, precision: str) -> Any:
     with loading(weights) as transformers:
         config = transformers.Sam2VideoConfig.from_pretrained(weights.folder)
         config.image_size = config.prompt_encoder_config.image_size = _INPUT_SIDE
         config.vision_config.backbone_feature_sizes = [[_INPUT_SIDE // stride] * 2 for stride in (4, 8, 16)]
         config.memory_attention_rope_feat_sizes = config.vision_config.backbone_feature_sizes[-1]
         network = transformers.Sam2VideoModel.from_pretrained(
-            weights.folder, config=config, dtype="bfloat16" if halved else "float32", use_kernels=False
+            weights.folder, config=config, dtype=precision, use_kernels=False
         )
-        return network.to(device).eval()
+        return network.to(best_device()).eval()
 
 
 def _is_clear(logits: np.ndarray, least_share: float) -> bool:

@@ -2,15 +2,16 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ...cache import Cache, fingerprint
+from ...execution.precision import COMPUTED_IN, network_precision
 from ...media.frame import resize
 from ..weights.runtime import load_network, loading, to_batch
-from ..weights.snapshots import require_weights
+from ..weights.snapshots import Weights, require_weights
 
 Input = TypeVar("Input")
 
@@ -33,6 +34,9 @@ class Siglip:
 
     def __init__(self, cache: Cache) -> None:
         self.weights = require_weights(NAME)
+        self.precision = network_precision()
+        self.identity = {"model": self.weights.name, "revision": self.weights.revision}
+        self.identity[COMPUTED_IN] = self.precision
         self._cache = cache
 
     def embed_images(self, images: Sequence[np.ndarray]) -> np.ndarray:
@@ -55,7 +59,7 @@ class Siglip:
     def _embed(
         self, inputs: Sequence[Input], names: list[str], run: Callable[[list[Input]], Any]
     ) -> np.ndarray:
-        keys = [fingerprint(self.weights.revision, name) for name in names]
+        keys = [fingerprint(self.identity, name) for name in names]
         known = {key: found["vector"] for key in keys if (found := self._cache.get_arrays("siglip", key))}
         inputs_by_key = dict(zip(keys, inputs, strict=True))
         missing = [key for key in inputs_by_key if key not in known]
@@ -65,24 +69,34 @@ class Siglip:
             batch = missing[start : start + _BATCH]
             with torch.inference_mode():
                 output = run([inputs_by_key[key] for key in batch])
-                vectors = torch.nn.functional.normalize(output.pooler_output)
+                vectors = torch.nn.functional.normalize(output.pooler_output.float())
             for key, vector in zip(batch, vectors.cpu().numpy(), strict=True):
                 known[key] = vector
                 self._cache.put_arrays("siglip", key, {"vector": vector})
         return np.stack([known[key] for key in keys])
 
     def _run_on_images(self, images: list[np.ndarray]) -> Any:
-        return load_network(self.weights).vision_model(pixel_values=to_batch(images, [0.5] * 3, [0.5] * 3))
+        network = _load(self.weights, self.precision)
+        return network.vision_model(pixel_values=to_batch(images, [0.5] * 3, [0.5] * 3).to(network.dtype))
 
     def _run_on_texts(self, texts: list[str]) -> Any:
         # SigLIP was trained on text padded to its full length, and pools the last position.
         tokens = self._tokenizer(
             texts, padding="max_length", max_length=64, truncation=True, return_tensors="pt"
         )
-        network = load_network(self.weights)
+        network = _load(self.weights, self.precision)
         return network.text_model(input_ids=tokens.input_ids.to(network.device))
 
     @cached_property
     def _tokenizer(self) -> Any:
         with loading(self.weights) as transformers:
             return transformers.AutoTokenizer.from_pretrained(self.weights.folder)
+
+
+@cache
+def _load(weights: Weights, precision: str) -> Any:
+    from ..weights.attention import attend_by_heads
+
+    network = load_network(weights, precision=precision)
+    attend_by_heads(network.vision_model)
+    return network

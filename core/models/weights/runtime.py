@@ -69,12 +69,18 @@ def loading(weights: _Named) -> Iterator[Any]:
 
 
 @cache
-def load_network(weights: Weights, auto_class: str = "AutoModel") -> Any:
+def load_network(weights: Weights, auto_class: str = "AutoModel", precision: str = "float32") -> Any:
+    from .packing import free_unpacked, has_wide_vectors, pack_linear_layers
+
     with loading(weights) as transformers:
         network = getattr(transformers, auto_class).from_pretrained(
-            weights.folder, dtype="float32", use_kernels=False
+            weights.folder, dtype=precision, use_kernels=False
         )
-        return placed(weights, network.to(best_device()).eval())
+        placed(weights, network.to(best_device()).eval())
+        if network.device.type == "cpu" and has_wide_vectors():
+            pack_linear_layers(network)
+            free_unpacked(network)
+        return network
 
 
 def to_batch(images: Sequence[np.ndarray], mean: Sequence[float], std: Sequence[float]) -> "torch.Tensor":

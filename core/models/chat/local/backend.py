@@ -13,6 +13,7 @@ import numpy as np
 from ....cache import Cache, fingerprint
 from ....config.model_settings import ModelSettings
 from ....errors import ModelError, UnreachableVideo, UnreadableVideo
+from ....execution.precision import COMPUTED_IN, cpu_precision, is_cpu_only
 from ....media import Sample, fit_within, sample_frames
 from ....media.frame import resize
 from ...weights.snapshots import Weights, require_weights
@@ -54,7 +55,17 @@ class LocalBackend(Backend):
             "frame_side": self.settings.frame_side,
             "dtype": self.settings.dtype,
             "version": self.version,
+            COMPUTED_IN: self._precision(),
         }
+
+    def _precision(self) -> str:
+        """A small model on a CPU doesn't start torch for this, so that a cached run stays quick."""
+        device, dtype = self.settings.device, self.settings.dtype
+        if is_cpu_only() and not (self.capable or device):
+            return dtype or cpu_precision()
+        from .placement import placement
+
+        return placement(device, dtype)["dtype"]
 
     def open(self, ledger: Ledger) -> None:
         """A model that may not fit is checked before the work that comes first. The check starts torch."""
@@ -73,7 +84,7 @@ class LocalBackend(Backend):
         torch.cuda.empty_cache()  # The workers need that memory on their turn.
 
     def _complete(self, requests: Sequence[Request]) -> Iterator[tuple[int, Outcome]]:
-        engine = _engine(self.weights, self.settings.device, self.settings.dtype)
+        engine = _engine(self.weights, self.settings.device, self._precision())
         groups: dict[tuple[Any, ...], list[int]] = defaultdict(list)
         for position, request in enumerate(requests):
             groups[request.system, _split(request.parts)[0], request.choices is None].append(position)

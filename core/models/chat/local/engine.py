@@ -16,10 +16,11 @@ from PIL import Image
 
 from ....cache import fingerprint
 from ....errors import ModelError
+from ...weights.attention import attend_by_heads
+from ...weights.packing import free_unpacked, pack_linear_layers, widen_logits
 from ...weights.runtime import loading, placed
 from ...weights.snapshots import Weights
 from ..requests import Frames, Request
-from .packing import pack_linear_layers
 from .placement import check_fit, placement
 
 Value = TypeVar("Value")
@@ -74,7 +75,10 @@ class Engine:
             # On a GPU, transformers would otherwise download kernels from the Hub and run them.
             self._model = auto.from_pretrained(weights.folder, use_kernels=False, **placement(device, dtype))
             placed(weights, self._model.eval())
-            pack_linear_layers(self._model.base_model)
+            if all(weight.is_cpu for weight in self._model.parameters()):
+                pack_linear_layers(self._model.base_model)
+                free_unpacked(self._model)
+                widen_logits(self._model)
             self._processor = transformers.AutoProcessor.from_pretrained(weights.folder)
         self._tokenizer = getattr(self._processor, "tokenizer", self._processor)
         ends = self._model.generation_config.eos_token_id
@@ -83,6 +87,8 @@ class Engine:
         if hasattr(getattr(self._processor, "image_processor", None), "do_image_splitting"):
             self._processor.image_processor.do_image_splitting = False  # Tiles would cost 17 times as much.
             self._remember_image_features()
+        if config.model_type == "smolvlm":
+            attend_by_heads(self._model.base_model.vision_model)
 
     def prompt(self, system: str | None, content: Sequence[ContentPart], questions: list[str]) -> Prompt:
         """The shared content, encoded unless it recently was, and the tokens of each question."""

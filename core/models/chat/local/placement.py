@@ -7,16 +7,19 @@ from rich.filesize import decimal
 
 from ....errors import ModelError
 from ....execution.devices import memory_limit, require_device, why_gpus_are_idle
+from ....execution.precision import cpu_precision
 from ...weights.runtime import best_device
 
 
 def placement(device: str | None, dtype: str | None) -> dict[str, Any]:
-    """Where a model is loaded: over all GPUs in 16 bits, or on the CPU in 32, where 16 would be slower."""
+    """Where a model is loaded: over all GPUs in 16 bits, or on the CPU in its fastest precision."""
     if device:
         require_device(device)
     chosen = device or best_device()
     if dtype is None and chosen.startswith(("cuda", "auto")) and torch.cuda.is_available():
         dtype = "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+    elif dtype is None and chosen in ("cpu", "auto"):
+        dtype = cpu_precision()
     return {
         "device_map": "auto" if device is None and chosen == "cuda" else chosen,
         "dtype": dtype or "float32",

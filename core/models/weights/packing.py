@@ -1,0 +1,56 @@
+"""Fitting the linear layers of a network that lies wholly on the CPU."""
+
+from typing import Any
+
+import psutil
+import torch
+
+
+class _PackedLinear(torch.nn.Module):
+    """A linear layer whose weights are kept in oneDNN's own order, instead of being reordered at each call.
+
+    Its results differ from the plain layer's only by rounding.
+    """
+
+    def __init__(self, layer: torch.nn.Linear) -> None:
+        super().__init__()
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach())
+        self.bias = layer.bias
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        return torch.ops.mkldnn._linear_pointwise(values, self.weight, self.bias, "none", [], "")
+
+
+def has_wide_vectors() -> bool:
+    """With AVX-512, packing pays even for the large batches of an image network."""
+    return torch.backends.cpu.get_cpu_capability() == "AVX512"
+
+
+def pack_linear_layers(model: torch.nn.Module) -> None:
+    """Repack the layers whose precision oneDNN supports on this CPU."""
+    if not torch.backends.mkldnn.is_available():
+        return
+    supported = {torch.float32}
+    if torch.ops.mkldnn._is_mkldnn_bf16_supported():
+        supported.add(torch.bfloat16)
+    for parent in [module for module in model.modules() if any(module.children())]:
+        for name, layer in list(parent.named_children()):
+            if type(layer) is torch.nn.Linear and layer.weight.dtype in supported:
+                setattr(parent, name, _PackedLinear(layer))
+
+
+def widen_logits(model: Any) -> None:
+    """Compute a chat model's last layer in float32. In bfloat16, logits come in steps of 1/8."""
+    head = model.get_output_embeddings()
+    if head.weight.dtype == torch.bfloat16:
+        head.weight = torch.nn.Parameter(head.weight.float(), requires_grad=False)  # It may be shared.
+        head.float().register_forward_pre_hook(lambda _, inputs: (inputs[0].float(),))
+
+
+def free_unpacked(model: torch.nn.Module) -> None:
+    """Give back the memory of the weights that packing replaced."""
+    for weight in model.parameters():
+        if weight.dtype == torch.float32:
+            weight.data = weight.data.clone()  # One view of the weights' file keeps all of it mapped.
+    if hasattr(psutil, "heap_trim"):  # Not with every C library.
+        psutil.heap_trim()
