@@ -22,9 +22,8 @@ def main():
     right, given, total = Counter(), Counter(), 0
     for clip in clips:
         name, middle = Path(clip.source).stem, (clip.start_frame + clip.end_frame) // 2
-        if (
-            name not in labels or clip.measures["editability"] < 0.2
-        ):  # Blank stretches and cards have no topic.
+        # Transitions, blank stretches and cards have no topic.
+        if name not in labels or clip.measures.get("editability", 0) < 0.2:
             continue
         total += 1
         _, *truth = [entry for entry in labels[name] if entry[0] <= middle][-1]

@@ -16,6 +16,10 @@ from support.videos import encode, scene
 RELEASES = sorted(Path(__file__).with_name("stored").iterdir())
 
 
+def _stored(name):
+    return [release / name for release in RELEASES if (release / name).exists()]
+
+
 def rows(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
@@ -76,6 +80,24 @@ def test_a_run_gives_the_scores_that_it_gave_and_can_be_compared(stored, tmp_pat
     for name, records in (("answers.jsonl", run.answers()), ("edits.jsonl", run.edits())):
         assert records and holds([it.model_dump() for it in records], rows(run.root / name))
     assert len(api.compare([run.root], tmp_path / "board").leaderboards) == 2
+
+
+@pytest.mark.parametrize("folder", _stored("reviewed"), ids=lambda path: path.parent.name)
+def test_a_fix_and_a_correction_still_apply(folder, tmp_path):
+    work = WorkFolder(shutil.copytree(folder, tmp_path / "work"))
+    reviewed = work.reviewed()
+    first, second = (clip for clip in work.clips() if clip.path)
+    fixed = reviewed.clips[first.id].row
+    assert (fixed.frames, fixed.width, fixed.fixed_in_review) == (first.frames - 2, first.width - 40, True)
+    assert reviewed.clips[second.id].row.caption.summary == "A red kite over a beach."
+    stale = [outcome.row.clip_id for outcome in reviewed.cases.values() if outcome.stale]
+    assert stale == [second.id]
+
+
+@pytest.mark.parametrize("folder", _stored("study"), ids=lambda path: path.parent.name)
+def test_a_study_keeps_its_votes(folder, tmp_path):
+    result = api.study([], shutil.copytree(folder, tmp_path / "study"), serve=False)
+    assert (result.pairs, result.raters) == (2, {"rater 1": 1})
 
 
 def test_a_folder_of_edits_and_its_run_can_be_continued(stored):

@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 from ivekit.core.models.vision.siglip import LOGIT_SCALE
 from ivekit.curation.captioning.tags import Tagger, follow_caption
+from ivekit.curation.pipeline import stages
 from support.clips import DOG, clip
+from support.footage import ONLY_MEASURES, curated
+from support.videos import encode, scene
 
 
 class Seeing:
@@ -50,3 +53,15 @@ def test_tags_follow_the_caption_but_a_datasets_own_stay():
     follow_caption(theirs)
     assert ours.tags == {"subject": "animals", "motion": "animal actions", "theme": "fictional genres"}
     assert theirs.tags == {"subject": "vehicles", "motion": "object dynamics"}
+
+
+@pytest.mark.slow
+def test_clips_are_judged_alike_in_this_process_and_in_workers(tmp_path, monkeypatch):
+    video = encode(tmp_path / "two shots.mp4", scene(1) + scene(2))
+    measures = []
+    for most in (2, 1):
+        monkeypatch.setattr(stages, "_MOST_EMBEDDED_HERE", most)
+        monkeypatch.setenv("IVEKIT_CACHE", str(tmp_path / f"cache {most}"))
+        clips = curated(video, tmp_path / f"work {most}", ONLY_MEASURES | {"quality.min_editability": 0})
+        measures.append([row.measures["technical_quality"] for row in clips])
+    assert len(set(measures[0])) == 2 and measures[0] == pytest.approx(measures[1], abs=2e-4)
