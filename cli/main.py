@@ -1,5 +1,7 @@
 """The `ivekit` command. Commands import `api` only when they run, which keeps `--help` quick."""
 
+import atexit
+import gc
 import signal
 import sys
 import threading
@@ -102,6 +104,7 @@ def _ivekit(
 
 def main(arguments: list[str] | None = None) -> None:
     collect_rarely()
+    atexit.register(gc.freeze)  # With torch loaded, the last collection would take two seconds.
     if isinstance(sys.stdout, TextIOWrapper):  # A name that the terminal can't show is no reason to stop.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
