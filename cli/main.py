@@ -1,7 +1,5 @@
 """The `ivekit` command. Commands import `api` only when they run, which keeps `--help` quick."""
 
-import atexit
-import gc
 import signal
 import sys
 import threading
@@ -14,7 +12,7 @@ from typing import Annotated
 import typer
 
 from ..core.errors import NO_ROOM, InputError, IvekitError
-from ..core.execution.worker import collect_rarely
+from ..core.execution.garbage import collect_rarely
 from ..core.io.progress import show_progress
 from .commands import (
     audit,
@@ -104,7 +102,6 @@ def _ivekit(
 
 def main(arguments: list[str] | None = None) -> None:
     collect_rarely()
-    atexit.register(gc.freeze)  # With torch loaded, the last collection would take two seconds.
     if isinstance(sys.stdout, TextIOWrapper):  # A name that the terminal can't show is no reason to stop.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -1,7 +1,6 @@
 """A worker process: pickled calls come in on stdin, and heartbeats and results leave on stdout."""
 
 import contextlib
-import gc
 import os
 import pickle
 import signal
@@ -16,6 +15,7 @@ import cloudpickle
 
 from ..errors import NO_ROOM, IvekitError, UnreadableVideo
 from ..plugins import load_plugin
+from .garbage import collect_rarely
 
 _HEARTBEAT_SECONDS = 0.25
 _send: Callable[[bytes | None], None] | None = None
@@ -61,11 +61,6 @@ def computing() -> Iterator[None]:
         yield
     finally:
         _computing.clear()
-
-
-def collect_rarely() -> None:
-    """For processes of our own. At Python's usual pace, collections take a fifth of importing torch."""
-    gc.set_threshold(50_000, 20, 100)
 
 
 def serve() -> None:

@@ -145,7 +145,7 @@ byId("welcome").addEventListener("submit", (event) => {
 byId("ballot").addEventListener("submit", (event) => {
   event.preventDefault();
   const then = trial.position + 1 < trial.total ? trial.position + 1 : null;
-  send("vote", { position: trial.position, answers: answers(), then });
+  goTo(then);
 });
 byId("back").addEventListener("click", () => goTo(trial.position - 1));
 byId("revisit").addEventListener("click", () => goTo(trial.total - 1));

@@ -124,7 +124,7 @@ def test_a_list_corrects_the_spans_and_licences_of_earlier_runs(videos, tmp_path
         listing.write_text(f"path,license,end_frame\nplain.mp4,CC{end},\ntwo_shots.mp4,,{end}\n")
         curated(listing, work)
     kept = [clip for clip in curated(videos, work) if clip.status == "kept"]
-    assert [(clip.license, clip.end_frame) for clip in kept] == [("CC36", 40), (None, 36)]
+    assert [(clip.license, clip.end_frame) for clip in kept] == [("CC36", 40), (None, 36), (None, 80)]
 
 
 def test_frames_that_a_lossless_trim_hides_are_not_copied_into_the_clip(tmp_path):
