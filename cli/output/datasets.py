@@ -33,7 +33,11 @@ def show_problems(problems: Sequence["api.Problem"], limit: int | None) -> None:
 
 
 def show_diff(diff: "api.DiffResult", everything: bool) -> None:
-    say(f"From {diff.old} to {diff.new}:")
+    say(
+        f"From {diff.old} to {diff.new}:"
+        if diff.old != diff.new
+        else f"From the first {diff.old} to the second:"
+    )
     cases = {
         "added": diff.added,
         "removed": diff.removed,
