@@ -37,20 +37,17 @@ def pack_linear_layers(model: torch.nn.Module) -> None:
         for name, layer in list(parent.named_children()):
             if type(layer) is torch.nn.Linear and layer.weight.dtype in supported:
                 setattr(parent, name, _PackedLinear(layer))
-
-
-def widen_logits(model: Any) -> None:
-    """Compute a chat model's last layer in float32. In bfloat16, logits come in steps of 1/8."""
-    head = model.get_output_embeddings()
-    if head.weight.dtype == torch.bfloat16:
-        head.weight = torch.nn.Parameter(head.weight.float(), requires_grad=False)  # It may be shared.
-        head.float().register_forward_pre_hook(lambda _, inputs: (inputs[0].float(),))
-
-
-def free_unpacked(model: torch.nn.Module) -> None:
-    """Give back the memory of the weights that packing replaced."""
-    for weight in model.parameters():
-        if weight.dtype == torch.float32:
-            weight.data = weight.data.clone()  # One view of the weights' file keeps all of it mapped.
     if hasattr(psutil, "heap_trim"):  # Not with every C library.
         psutil.heap_trim()
+
+
+def pack_chat_model(model: Any) -> None:
+    """Pack all its linear layers, and keep the last in float32. In bfloat16, logits come in steps of 1/8."""
+    head = model.get_output_embeddings()
+    is_narrow = head.weight.dtype == torch.bfloat16
+    if is_narrow:
+        head.weight = torch.nn.Parameter(head.weight.float(), requires_grad=False)  # It may be shared.
+        head.float()
+    pack_linear_layers(model)
+    if is_narrow:
+        model.get_output_embeddings().register_forward_pre_hook(lambda _, inputs: (inputs[0].float(),))

@@ -1,8 +1,10 @@
 """Loading a transformers model onto the best device, once a process, and feeding it there."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 import numpy as np
@@ -20,6 +22,7 @@ Network = TypeVar("Network", bound="torch.nn.Module")
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_STD = (0.229, 0.224, 0.225)
 
+_ONE_FILE = "model.safetensors"
 
 _placements: dict[str, str] = {}
 
@@ -68,18 +71,41 @@ def loading(weights: _Named) -> Iterator[Any]:
         raise ModelError(f"The model '{weights.name}' can't be loaded: {first_line(error)}") from error
 
 
+def from_folder(auto_class: Any, folder: Path, dtype: str, device_map: str) -> Any:
+    """A transformers model. For the CPU, a single file of weights is read piece by piece.
+
+    Mapped as usual, all of that file would stay in memory beside the converted or packed weights.
+    """
+    from unittest.mock import patch
+
+    from safetensors import safe_open
+    from transformers import AutoConfig, GenerationConfig
+
+    # On a GPU, transformers would otherwise download kernels from the Hub and run them.
+    options: dict[str, Any] = {"dtype": dtype, "device_map": device_map, "use_kernels": False}
+    config = AutoConfig.from_pretrained(folder)
+    is_known = type(config) in auto_class._model_mapping
+    if not (device_map == "cpu" and is_known and (folder / _ONE_FILE).is_file()):
+        return auto_class.from_pretrained(folder, **options)
+    if (folder / "generation_config.json").is_file():
+        options["generation_config"] = GenerationConfig.from_pretrained(folder)
+    # Memory that loading threads took can't be used again for the packed weights.
+    in_this_thread = patch.dict(os.environ, HF_DEACTIVATE_ASYNC_LOAD="1")
+    with in_this_thread, safe_open(folder / _ONE_FILE, "pt", backend="pread") as file:
+        unread = {name: file.get_slice(name) for name in file.offset_keys()}
+        model_class = auto_class._model_mapping[type(config)]
+        return model_class.from_pretrained(None, config=config, state_dict=unread, **options)
+
+
 @cache
 def load_network(weights: Weights, auto_class: str = "AutoModel", precision: str = "float32") -> Any:
-    from .packing import free_unpacked, has_wide_vectors, pack_linear_layers
+    from .packing import has_wide_vectors, pack_linear_layers
 
     with loading(weights) as transformers:
-        network = getattr(transformers, auto_class).from_pretrained(
-            weights.folder, dtype=precision, use_kernels=False
-        )
-        placed(weights, network.to(best_device()).eval())
+        network = from_folder(getattr(transformers, auto_class), weights.folder, precision, best_device())
+        placed(weights, network.eval())
         if network.device.type == "cpu" and has_wide_vectors():
             pack_linear_layers(network)
-            free_unpacked(network)
         return network
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....core.models.chat.client import Chat
-from ....core.models.chat.requests import Image, Reply, Request
+from ....core.models.chat.requests import Image, Outcome, Reply, Request
 from ....core.models.chat.templates import PromptTemplates
 from .claims import Claims
 
@@ -29,17 +29,21 @@ def interview(
     questions = {topic: templates.render("caption_questions.txt", topic=topic) for topic in topics}
     # A user's own template may not know every topic.
     questions = {topic: question for topic, question in questions.items() if question.strip()}
-    accounts = []
-    for frame in (frames[0], frames[-1]):
-        image = Image(frame)
-        replies = chat.try_all(
-            [Request((image, text), max_tokens=_MAX_TOKENS, accepts=bool) for text in questions.values()]
-        )
-        claims = Claims()
-        for topic, reply in zip(questions, replies, strict=True):
-            if isinstance(reply, Reply):
-                _READERS[topic](claims, reply.text)
-            elif reply.reason != "empty":
-                raise reply
-        accounts.append(claims)
-    return accounts
+    requests = [
+        Request((image, text), max_tokens=_MAX_TOKENS, accepts=bool)
+        for image in (Image(frames[0]), Image(frames[-1]))
+        for text in questions.values()
+    ]
+    replies = chat.try_all(requests)
+    halves = replies[: len(questions)], replies[len(questions) :]
+    return [_claims(dict(zip(questions, half, strict=True))) for half in halves]
+
+
+def _claims(replies: dict[str, Outcome]) -> Claims:
+    claims = Claims()
+    for topic, reply in replies.items():
+        if isinstance(reply, Reply):
+            _READERS[topic](claims, reply.text)
+        elif reply.reason != "empty":
+            raise reply
+    return claims

@@ -4,6 +4,7 @@ import gc
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,7 +24,8 @@ from ..requests import Frames, Image, Outcome, Part, Reply, Request, RequestFail
 from .calibration import Scorer, calibrated, is_yes_or_no, measure_yes_lean
 
 if TYPE_CHECKING:
-    from .engine import Engine, Prompt
+    from .batch import Prompt
+    from .engine import Engine, Generation
 
 Content = list[str | np.ndarray | Frames]
 
@@ -31,6 +33,16 @@ _CAPABLE_BYTES = 5e9  # About three billion parameters in 16 bits.
 _BATCH = 12
 _SMALL_MODEL_FRAMES = 2
 _CAPABLE_MODEL_FRAMES = 8
+
+
+@dataclass(frozen=True)
+class _Group:
+    """Requests about the same media, by their positions. One batch has room for them."""
+
+    requests: dict[int, Request]
+    prompt: "Prompt"
+    content: Content
+    sampling: list[dict[str, Any]]
 
 
 class LocalBackend(Backend):
@@ -85,42 +97,46 @@ class LocalBackend(Backend):
 
     def _complete(self, requests: Sequence[Request]) -> Iterator[tuple[int, Outcome]]:
         engine = _engine(self.weights, self.settings.device, self._precision())
-        groups: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+        alike: dict[tuple[Any, ...], list[int]] = defaultdict(list)
         for position, request in enumerate(requests):
-            groups[request.system, _split(request.parts)[0], request.choices is None].append(position)
-        for (system, head, _), positions in groups.items():
+            alike[request.system, _split(request.parts)[0], request.choices is None].append(position)
+        unwritten: list[_Group] = []
+        for (system, head, is_written), positions in alike.items():
             try:
                 content, sampling = self._expand(head)
             except (UnreadableVideo, UnreachableVideo) as error:
                 yield from ((position, RequestFailed("unreadable", str(error))) for position in positions)
                 continue
             for start in range(0, len(positions), _BATCH):
-                batch = positions[start : start + _BATCH]
-                asked = [requests[position] for position in batch]
-                prompt = engine.prompt(system, content, [_split(request.parts)[1] for request in asked])
-                if asked[0].choices:
-                    outcomes = self._choose(engine, prompt, content, asked)
+                asked = {position: requests[position] for position in positions[start : start + _BATCH]}
+                questions = [_split(request.parts)[1] for request in asked.values()]
+                group = _Group(asked, engine.prompt(system, content, questions), content, sampling)
+                if not is_written:
+                    yield from zip(asked, self._choose(engine, group), strict=True)
+                elif self.capable:  # Its prefixes are too large to hold several.
+                    yield from _write(engine, [group])
+                elif _has_room(unwritten, group):
+                    unwritten.append(group)
                 else:
-                    outcomes = _write(engine, prompt, asked)
-                for position, outcome in zip(batch, outcomes, strict=True):
-                    if isinstance(outcome, Reply):
-                        outcome.sampling = sampling
-                    yield position, outcome
+                    yield from _write(engine, unwritten)
+                    unwritten = [group]
+        if unwritten:
+            yield from _write(engine, unwritten)
 
-    def _choose(
-        self, engine: "Engine", prompt: "Prompt", content: Content, requests: list[Request]
-    ) -> Iterator[Outcome]:
+    def _choose(self, engine: "Engine", group: _Group) -> Iterator[Outcome]:
+        requests = list(group.requests.values())
         system = requests[0].system
         options = [request.choices or () for request in requests]
-        score = _scorer(engine, system, content)
-        lean = self._yes_lean(score, system, content) if any(map(is_yes_or_no, options)) else 0.0
+        score = _scorer(engine, system, group.content)
+        lean = self._yes_lean(score, system, group.content) if any(map(is_yes_or_no, options)) else 0.0
         answers = calibrated(score, [_split(request.parts)[1] for request in requests], options, lean)
-        for choices, shares, tokens in zip(options, answers, prompt.lengths, strict=True):
+        for choices, shares, tokens in zip(options, answers, group.prompt.lengths, strict=True):
             yield Reply(
                 text=choices[shares.argmax()],
                 probabilities=dict(zip(choices, shares.tolist(), strict=True)),
                 input_tokens=tokens,
                 output_tokens=1,
+                sampling=group.sampling,
             )
 
     def _yes_lean(self, score: Scorer, system: str | None, content: Content) -> float:
@@ -180,16 +196,29 @@ def _scorer(engine: "Engine", system: str | None, content: Content) -> Scorer:
     return score
 
 
-def _write(engine: "Engine", prompt: "Prompt", requests: list[Request]) -> Iterator[Outcome]:
-    for request, generation, tokens in zip(
-        requests, engine.generate(prompt, requests), prompt.lengths, strict=True
-    ):
-        if not (generation.finished or (request.accepts and request.accepts(generation.text))):
-            yield RequestFailed("truncated", f"the reply was still going after {generation.tokens} tokens")
-        elif not generation.text:
-            yield RequestFailed("empty", "the model wrote nothing")
-        else:
-            yield Reply(text=generation.text, input_tokens=tokens, output_tokens=generation.tokens)
+def _has_room(batch: Sequence[_Group], group: _Group) -> bool:
+    rows = sum(len(member.requests) for member in (*batch, group))
+    return rows <= _BATCH and all(member.prompt.can_join(group.prompt) for member in batch)
+
+
+def _write(engine: "Engine", groups: Sequence[_Group]) -> Iterator[tuple[int, Outcome]]:
+    requests = [request for group in groups for request in group.requests.values()]
+    generations = iter(engine.generate([group.prompt for group in groups], requests))
+    for group in groups:
+        for (position, request), tokens in zip(group.requests.items(), group.prompt.lengths, strict=True):
+            yield position, _outcome(request, next(generations), tokens, group.sampling)
+
+
+def _outcome(
+    request: Request, generation: "Generation", input_tokens: int, sampling: list[dict[str, Any]]
+) -> Outcome:
+    if not (generation.finished or (request.accepts and request.accepts(generation.text))):
+        return RequestFailed("truncated", f"the reply was still going after {generation.tokens} tokens")
+    if not generation.text:
+        return RequestFailed("empty", "the model wrote nothing")
+    return Reply(
+        text=generation.text, input_tokens=input_tokens, output_tokens=generation.tokens, sampling=sampling
+    )
 
 
 def _split(parts: tuple[Part, ...]) -> tuple[tuple[Part, ...], str]:

@@ -1,6 +1,5 @@
 """Running a transformers chat model: shared prefixes, batched questions, and constrained decoding."""
 
-import copy
 import hashlib
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
@@ -17,10 +16,11 @@ from PIL import Image
 from ....cache import fingerprint
 from ....errors import ModelError
 from ...weights.attention import attend_by_heads
-from ...weights.packing import free_unpacked, pack_linear_layers, widen_logits
-from ...weights.runtime import loading, placed
+from ...weights.packing import pack_chat_model
+from ...weights.runtime import from_folder, loading, placed
 from ...weights.snapshots import Weights
 from ..requests import Frames, Request
+from .batch import Batch, Prefix, Prompt
 from .placement import check_fit, placement
 
 Value = TypeVar("Value")
@@ -33,25 +33,6 @@ _KEPT_TOKENS = 4096
 _KEPT_IMAGES = 256
 _READ_VIDEO = ("qwen2_vl", "qwen2_5_vl")
 """Families that take ready-sampled frames as one video. Others are shown them one by one."""
-
-
-@dataclass(frozen=True)
-class _Prefix:
-    """The model's state after the media. `offset` shifts later positions, for models that compress theirs."""
-
-    cache: Any
-    length: int
-    offset: int
-
-
-@dataclass(frozen=True)
-class Prompt:
-    prefix: _Prefix
-    tails: list[list[int]]
-
-    @property
-    def lengths(self) -> list[int]:
-        return [self.prefix.length + len(tail) for tail in self.tails]
 
 
 @dataclass(frozen=True)
@@ -72,18 +53,15 @@ class Engine:
             auto = (
                 transformers.AutoModelForImageTextToText if self._sees else transformers.AutoModelForCausalLM
             )
-            # On a GPU, transformers would otherwise download kernels from the Hub and run them.
-            self._model = auto.from_pretrained(weights.folder, use_kernels=False, **placement(device, dtype))
+            self._model = from_folder(auto, weights.folder, **placement(device, dtype))
             placed(weights, self._model.eval())
             if all(weight.is_cpu for weight in self._model.parameters()):
-                pack_linear_layers(self._model.base_model)
-                free_unpacked(self._model)
-                widen_logits(self._model)
+                pack_chat_model(self._model)
             self._processor = transformers.AutoProcessor.from_pretrained(weights.folder)
         self._tokenizer = getattr(self._processor, "tokenizer", self._processor)
         ends = self._model.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
-        self._prefixes: OrderedDict[str, _Prefix] = OrderedDict()
+        self._prefixes: OrderedDict[str, Prefix] = OrderedDict()
         if hasattr(getattr(self._processor, "image_processor", None), "do_image_splitting"):
             self._processor.image_processor.do_image_splitting = False  # Tiles would cost 17 times as much.
             self._remember_image_features()
@@ -117,7 +95,7 @@ class Engine:
     @torch.inference_mode()
     def score(self, prompt: Prompt, options: Sequence[Sequence[str]]) -> list[np.ndarray]:
         """The log-probability of each option as the answer to its question."""
-        first = _Batch(self._model, prompt.prefix).feed(prompt.tails)[:, -1].log_softmax(-1)
+        first = Batch(self._model, [prompt]).feed(prompt.tails)[:, -1].log_softmax(-1)
         scores = []
         for tail, row, choices in zip(prompt.tails, first, options, strict=True):
             starts = [{self._tokens(space + choice)[0] for space in ("", " ")} for choice in choices]
@@ -131,15 +109,18 @@ class Engine:
         return scores
 
     @torch.inference_mode()
-    def generate(self, prompt: Prompt, requests: Sequence[Request]) -> list[Generation]:
-        """Write all the replies together: on a CPU a step costs about the same for one row as for ten."""
-        batch = _Batch(self._model, prompt.prefix)
+    def generate(self, prompts: Sequence[Prompt], requests: Sequence[Request]) -> list[Generation]:
+        """Write all the replies together: on a CPU a step costs little more for ten rows than for one.
+
+        The prompts can join each other, and there is a request for each of their questions.
+        """
+        batch = Batch(self._model, prompts)
         matchers = [self._matcher(request) for request in requests]
         generators = [torch.Generator().manual_seed(request.seed) for request in requests]
         written: list[list[int]] = [[] for _ in requests]
         finished = [False] * len(requests)
         active = list(range(len(requests)))
-        feed = prompt.tails
+        feed = [tail for prompt in prompts for tail in prompt.tails]
         while active:
             for row, logits in zip(active, batch.feed(feed)[:, -1].cpu(), strict=True):
                 matcher = matchers[row]
@@ -156,12 +137,13 @@ class Engine:
             for text, row, end in zip(texts, written, finished, strict=True)
         ]
 
-    def _score_whole(self, prefix: _Prefix, tail: list[int], choices: Sequence[str]) -> np.ndarray:
+    def _score_whole(self, prefix: Prefix, tail: list[int], choices: Sequence[str]) -> np.ndarray:
         """Score each option by all its tokens, for options that begin alike, such as `1` and `10`."""
         space = "" if self._tokenizer.decode(tail[-1]).isspace() else " "
         answers = [self._tokens(space + choice) for choice in choices]
         keep = max(map(len, answers)) + 1
-        rows = _Batch(self._model, prefix).feed([tail + answer for answer in answers], keep).log_softmax(-1)
+        answered = Prompt(prefix, [tail + answer for answer in answers])
+        rows = Batch(self._model, [answered]).feed(answered.tails, keep).log_softmax(-1)
         stops = [*self._ends, self._tokens(".")[0]]
         scores = []
         for row, answer in zip(rows, answers, strict=True):
@@ -197,7 +179,7 @@ class Engine:
         return self._tokenizer.encode(text, add_special_tokens=False)
 
     @torch.inference_mode()
-    def _encode(self, head: str, images: list[np.ndarray], videos: list[Frames]) -> _Prefix:
+    def _encode(self, head: str, images: list[np.ndarray], videos: list[Frames]) -> Prefix:
         pictures: dict[str, Any] = {"images": [Image.fromarray(image) for image in images]} if images else {}
         if videos:
             timing = [{"total_num_frames": len(video.pixels), "fps": video.fps} for video in videos]
@@ -210,7 +192,7 @@ class Engine:
         inputs = inputs.to(self._model.device)
         output = self._model(**inputs, use_cache=True, logits_to_keep=1)
         offset = getattr(self._model.base_model, "rope_deltas", None) if pictures else None
-        return _Prefix(output.cache, inputs["input_ids"].shape[1], 0 if offset is None else int(offset))
+        return Prefix(output.cache, inputs["input_ids"].shape[1], 0 if offset is None else int(offset))
 
     def _remember_image_features(self) -> None:
         """Encode a frame once though it appears in several prefixes. This family encodes each on its own."""
@@ -257,42 +239,6 @@ def _frames_as_images(content: Sequence[ContentPart]) -> Iterator[ContentPart]:
             yield from part.pixels
         else:
             yield part
-
-
-class _Batch:
-    """Rows that continue one prefix. Short rows are padded between the prefix and their own tokens."""
-
-    def __init__(self, model: Any, prefix: _Prefix) -> None:
-        self._model = model
-        self._prefix = prefix
-        self._cache = copy.deepcopy(prefix.cache)
-        self._mask: torch.Tensor | None = None
-
-    def feed(self, rows: list[list[int]], keep: int = 1) -> torch.Tensor:
-        """Append tokens to each row, and return the logits of the last `keep` positions."""
-        device = self._model.device
-        width = max(map(len, rows))
-        if self._mask is None:
-            self._cache.batch_repeat_interleave(len(rows))
-            self._mask = torch.ones(len(rows), self._prefix.length, dtype=torch.long, device=device)
-        tokens = torch.tensor([row[:1] * (width - len(row)) + row for row in rows], device=device)
-        added = torch.tensor([[0] * (width - len(row)) + [1] * len(row) for row in rows], device=device)
-        self._mask = torch.cat([self._mask, added], dim=1)
-        output = self._model(
-            input_ids=tokens,
-            attention_mask=self._mask,
-            position_ids=self._mask.cumsum(1)[:, -width:] - 1 + self._prefix.offset,
-            cache=self._cache,
-            use_cache=True,
-            logits_to_keep=keep,
-        )
-        return output.logits.float()
-
-    def keep(self, going: list[bool]) -> None:
-        if self._mask is not None and any(going) and not all(going):
-            rows = torch.tensor(going).nonzero().flatten()
-            self._cache.batch_select_indices(rows)
-            self._mask = self._mask[rows]
 
 
 def _pick(

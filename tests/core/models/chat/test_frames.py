@@ -26,7 +26,7 @@ def test_qwen_reads_them_as_videos_exactly_as_plain_generate_does(tmp_path):
     first, second = frames(0), frames(1, (336, 336))
     engine = Engine(require_weights(str(folder)), "cpu", None)
     prompt = engine.prompt(None, [first, "That was one.", second], ["Alike?"])
-    [ours] = engine.generate(prompt, [Request((), max_tokens=8)])
+    [ours] = engine.generate([prompt], [Request((), max_tokens=8)])
 
     processor = transformers.AutoProcessor.from_pretrained(folder)
     content = [{"type": "video"}, {"type": "text", "text": "That was one."}, {"type": "video"}]

@@ -1,7 +1,7 @@
 import torch
 import transformers
 from ivekit.core.models.weights.attention import attend_by_heads
-from ivekit.core.models.weights.packing import pack_linear_layers, widen_logits
+from ivekit.core.models.weights.packing import pack_chat_model, pack_linear_layers
 from support.standins import tiny_models
 
 
@@ -38,8 +38,9 @@ def test_wide_logits_leave_shared_embeddings_as_they_are(tmp_path):
     model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype="bfloat16")
     model.lm_head.weight = model.get_input_embeddings().weight
     tokens = torch.tensor([[1, 2, 3]])
-    narrow = model(tokens).logits
-    widen_logits(model)
-    wide = model(tokens).logits
+    with torch.inference_mode():
+        narrow = model(tokens).logits
+        pack_chat_model(model)
+        wide = model(tokens).logits
     assert (wide.dtype, model.get_input_embeddings().weight.dtype) == (torch.float32, torch.bfloat16)
     torch.testing.assert_close(wide.bfloat16(), narrow)

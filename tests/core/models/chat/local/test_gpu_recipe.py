@@ -29,7 +29,7 @@ def test_decoding_from_a_shared_prefix_equals_plain_generate(qwen3_vl):
     model = transformers.AutoModelForImageTextToText.from_pretrained(qwen3_vl)
     processor = transformers.AutoProcessor.from_pretrained(qwen3_vl)
     questions = ["Why?", "What is on the left of the picture?"]
-    written = engine.generate(engine.prompt(None, FRAMES, questions), [Request((), max_tokens=10)] * 2)
+    written = engine.generate([engine.prompt(None, FRAMES, questions)], [Request((), max_tokens=10)] * 2)
     for question, ours in zip(questions, written, strict=True):
         content = [{"type": "image"}, {"type": "image"}, {"type": "text", "text": question}]
         text = processor.apply_chat_template(

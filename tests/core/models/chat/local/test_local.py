@@ -58,13 +58,31 @@ def test_batched_decoding_from_a_shared_prefix_equals_plain_generate(qwen_vl):
     # The first prefix is used again last, when the model holds the position offset of another.
     for frames in (FRAMES, FRAMES[:1], [], FRAMES):
         prompt = engine.prompt(None, frames, QUESTIONS)
-        written = engine.generate(prompt, [Request((), max_tokens=limit) for limit in limits])
+        written = engine.generate([prompt], [Request((), max_tokens=limit) for limit in limits])
         for question, limit, ours, length in zip(QUESTIONS, limits, written, prompt.lengths, strict=True):
             tokenizer, inputs = plain_inputs(qwen_vl, frames, question)
             tokens = model.generate(**inputs, max_new_tokens=limit, do_sample=False)[0]
             assert length == inputs.input_ids.shape[1]
             assert ours.text == tokenizer.decode(tokens[length:], skip_special_tokens=True).strip()
         assert (prompt.prefix.offset < 0) == bool(frames)
+
+
+def test_replies_about_several_pictures_share_batches_and_equal_those_asked_singly(qwen_vl, monkeypatch):
+    pictures = [scene(0, 1, (112, 112))[0], scene(1, 1, (112, 112))[0], scene(2, 1, (168, 112))[0]]
+    requests = [
+        Request((image, question), max_tokens=limit, accepts=bool)
+        for image in map(Image, pictures)
+        for question, limit in zip(QUESTIONS, (12, 5, 9), strict=True)
+    ]
+    with chat_with(qwen_vl) as chat:
+        singly = [chat.ask(request) for request in requests]
+        for request in requests:
+            chat.forget(request)
+        batches = count_calls(monkeypatch, Engine, "generate")
+        together = chat.ask_all(requests)
+    assert [reply.text for reply in together] == [reply.text for reply in singly]
+    assert together[0].text != together[3].text
+    assert len(batches) == 2  # The third picture has more tokens.
 
 
 def test_choice_scores_equal_a_plain_forward_pass(qwen_vl):
@@ -126,7 +144,7 @@ def test_sampling_follows_the_seed_and_not_the_batch(qwen_text):
         requests = [Request((), max_tokens=12, temperature=1, seed=seed) for seed in seeds]
         return [
             generation.text
-            for generation in engine.generate(engine.prompt(None, [], ["Hi"] * len(seeds)), requests)
+            for generation in engine.generate([engine.prompt(None, [], ["Hi"] * len(seeds))], requests)
         ]
 
     first, second = write([1, 2])
