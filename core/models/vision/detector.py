@@ -3,18 +3,21 @@
 import hashlib
 import json
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from ...cache import Cache, fingerprint
 from ...media.frame import resize
 from ..weights.runtime import IMAGENET_MEAN, IMAGENET_STD, load_network, to_batch
-from ..weights.snapshots import require_weights
+from ..weights.snapshots import Weights, require_weights
 
 NAME = "facebook/detr-resnet-50"
 _INPUT_PIXELS = 640 * 360
 _LOWEST_SCORE = 0.3
+_NORM_EPSILON = 1e-5
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Detector:
     def _run(self, image: np.ndarray) -> list[tuple[str, float, list[float]]]:
         import torch
 
-        network = load_network(self.weights, "AutoModelForObjectDetection")
+        network = _load(self.weights)
         with torch.inference_mode():
             output = network(pixel_values=to_batch([image], IMAGENET_MEAN, IMAGENET_STD))
         scores, labels = output.logits[0].softmax(-1)[:, :-1].max(-1)
@@ -72,3 +75,25 @@ class Detector:
             for query in scores.argsort(descending=True)
             if scores[query] >= _LOWEST_SCORE
         ]
+
+
+@cache
+def _load(weights: Weights) -> Any:
+    network = load_network(weights, "AutoModelForObjectDetection")
+    fold_batch_norms(network)
+    return network
+
+
+def fold_batch_norms(network: Any) -> None:
+    """Merge each of DETR's frozen norms into the convolution before it, which saves two passes over it."""
+    import torch
+    from torch.nn.utils import fuse_conv_bn_weights
+    from transformers.models.detr.modeling_detr import DetrFrozenBatchNorm2d
+
+    for parent in list(network.modules()):
+        for (_, layer), (name, norm) in pairwise(list(parent.named_children())):
+            if isinstance(layer, torch.nn.Conv2d) and isinstance(norm, DetrFrozenBatchNorm2d):
+                statistics = norm.running_mean, norm.running_var, _NORM_EPSILON, norm.weight, norm.bias
+                layer.weight, layer.bias = fuse_conv_bn_weights(layer.weight, layer.bias, *statistics)
+                layer.weight.data = layer.weight.contiguous(memory_format=torch.channels_last)
+                setattr(parent, name, torch.nn.Identity())
