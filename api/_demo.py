@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import IvekitError
-from ..core.execution.executor import lasting_workers
 from ..core.io.folders import check_output_folder
 from ..core.io.progress import announce
 from ._building.build import BuildResult, build
@@ -44,10 +43,9 @@ def demo(output: PathLike = "ivekit-demo", *, workers: int | None = None) -> Dem
     failures = built.failures
     for baseline in _BASELINES:
         announce(f"Running the {baseline} baseline")
-        failures += edit(dataset, root / "edited" / baseline, baseline=baseline, workers=workers).failures
-    with lasting_workers(workers):
-        for baseline in _BASELINES:
-            announce(f"Scoring the {baseline} baseline")
-            runs[baseline] = evaluate(dataset, root / "edited" / baseline, root / "runs" / baseline)
-            failures += runs[baseline].failures
+        edited = root / "edited" / baseline
+        failures += edit(dataset, edited, baseline=baseline, workers=workers).failures
+        announce(f"Scoring the {baseline} baseline")
+        runs[baseline] = evaluate(dataset, edited, root / "runs" / baseline, workers=workers)
+        failures += runs[baseline].failures
     return DemoResult(built, runs, failures)

@@ -1,8 +1,6 @@
 """Where tasks run: in worker processes on this machine, or on a Ray cluster."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from importlib.util import find_spec
 from typing import Protocol, Self, TypeVar
 
@@ -43,33 +41,11 @@ class Executor(Protocol):
         ...
 
 
-class _LastingExecutor(LocalExecutor):
-    def release(self) -> None:
-        """Its workers stay until `lasting_workers` ends."""
-
-
-_lasting: ContextVar[_LastingExecutor | None] = ContextVar("lasting", default=None)
-
-
-@contextmanager
-def lasting_workers(workers: int | None) -> Iterator[None]:
-    """Inside, all local work shares one set of workers, which keep their models from step to step."""
-    executor = _LastingExecutor(workers, limit("stall_seconds"))
-    token = _lasting.set(executor)
-    try:
-        yield
-    finally:
-        _lasting.reset(token)
-        LocalExecutor.release(executor)
-
-
 def open_executor(name: str, workers: int | None) -> Executor:
     if name not in _NAMES:
         raise InputError(f"Unknown executor '{name}'. {suggest(name, _NAMES)}")
     if workers is not None and workers < 1:
         raise InputError(f"The number of workers must be at least 1, not {workers}.")
-    if name == "local" and (lasting := _lasting.get()):
-        return lasting
     if name == "local":
         return LocalExecutor(workers, limit("stall_seconds"))
     if find_spec("ray") is None:

@@ -41,6 +41,11 @@ class LocalExecutor:
             process, _ = self._idle.popitem()
             process.end()
 
+    @property
+    def has_one_network_worker_on_cpu(self) -> bool:
+        """Whether networks would get a single worker and no GPU, which is no more than this process has."""
+        return [allocation.gpu for allocation in self._allocations(networks=True)] == [None]
+
     def map(
         self, function: Callable[[Item], Result], items: Iterable[Item], *, networks: bool = False
     ) -> Iterator[tuple[Item, Result | Failure]]:

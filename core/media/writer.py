@@ -21,6 +21,7 @@ from .frame import Frame
 VISUALLY_LOSSLESS_CRF = 16
 # Readers that ignore colour tags assume BT.601, so it is the one matrix that all of them get right.
 _BT601 = 6
+_BLACK, _WHITE, _NO_COLOR = 16, 235, 128
 
 
 class VideoWriter:
@@ -58,6 +59,15 @@ class VideoWriter:
             threads=1,
         )
         frame.colorspace = _BT601
+        self._encode(frame)
+
+    def write_mask(self, mask: np.ndarray) -> None:
+        """Add a boolean array as white on black. It gives what `write` would, without a conversion."""
+        height, width = mask.shape[0] & ~1, mask.shape[1] & ~1
+        planes = np.full((height * 3 // 2, width), _NO_COLOR, np.uint8)
+        planes[:height] = mask[:height, :width] * np.uint8(_WHITE - _BLACK) + np.uint8(_BLACK)
+        frame = av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")
+        frame.colorspace, frame.color_range = _BT601, ColorRange.MPEG
         self._encode(frame)
 
     def write_frame(self, frame: Frame, crop: Box) -> None:

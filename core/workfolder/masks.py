@@ -30,7 +30,7 @@ def drawn_for(region: str, stored: Clip) -> Extent | None:
 def write_masks(path: Path, masks: Iterable[np.ndarray], fps: float) -> None:
     with VideoWriter(path, fps) as writer:
         for mask in masks:
-            writer.write(cv2.cvtColor(mask.astype(np.uint8) * 255, cv2.COLOR_GRAY2RGB))
+            writer.write_mask(mask)
 
 
 def with_fitted_masks(work: Path, case: Case, stored: Clip, clip: Clip) -> Case:

@@ -14,6 +14,7 @@ from typing import Any
 from ...core.cache import Cache, fingerprint
 from ...core.errors import InputError, IvekitError
 from ...core.execution.executor import Executor
+from ...core.execution.local_executor import LocalExecutor
 from ...core.execution.worker import Failure, is_the_videos_fault
 from ...core.io.progress import track
 from ...core.media import READER_VERSION, count_frames, read_through
@@ -27,11 +28,12 @@ from ..judging.checklists import JudgePanel
 from ..judging.rubrics import Subject
 from ..metrics import Metric, Score
 from ..metrics.guard import PluginFailed, failure_text, probes_of, score_case
+from ..metrics.portable.sampled import SampledMetric
 from ..results.rows import EditRow, status_of
 from . import worker
 from .hardware import HardwareUse, UsedHardware
 from .scorecard import Scorecard
-from .worker import Task, TaskResult, edit_proxy, measure, source_proxy
+from .worker import Task, TaskResult, edit_proxy, measure, score_or_error, source_proxy
 
 _PAIR_VERSION = 1
 _CASES_PER_TURN = 32
@@ -168,7 +170,7 @@ class Scheduler:
         # A local judge and the networks would fight over the processor, so they take turns.
         turn_size = _CASES_PER_TURN if has_local_judge else max(1, len(cards))
         for start in range(0, len(cards), turn_size):
-            decoded = self._decode(cards[start : start + turn_size], executor)
+            decoded = self._decode(cards[start : start + turn_size], executor, has_local_judge)
             if has_local_judge:
                 decoded = list(decoded)
                 is_last_turn = start + turn_size >= len(cards)
@@ -185,11 +187,15 @@ class Scheduler:
                 judge((card, pair))  # A rubric's stand-ins need no judge.
                 yield card
 
-    def _decode(self, cards: list[Scorecard], executor: Executor) -> Iterator[_Decoded]:
+    def _decode(
+        self, cards: list[Scorecard], executor: Executor, has_local_judge: bool
+    ) -> Iterator[_Decoded]:
         waiting = {card.entry.case.id: card for card in cards if self._needs_decoding(card)}
         yield from ((card, None) for card in cards if card.entry.case.id not in waiting)
-        tasks = [self._task(card, card.edit) for card in waiting.values() if card.edit]
-        networks = any(self._runs_a_network(metric) for task in tasks for metric in task.metrics)
+        deferred = self._deferred(executor, has_local_judge)
+        tasks = [self._task(card, card.edit, deferred) for card in waiting.values() if card.edit]
+        in_workers = {metric for task in tasks for metric in task.metrics if metric.name not in deferred}
+        networks = any(map(self._runs_a_network, in_workers))
         for task, outcome in executor.map(measure, tasks, networks=networks):
             card = waiting[task.entry.case.id]
             if isinstance(outcome, Failure) and outcome.reason in ("crashed", "timeout"):
@@ -202,6 +208,16 @@ class Scheduler:
                 self._record_result(card, outcome)
                 yield card, outcome.pair
         yield from ((card, None) for card in self._settle_suspects(executor))
+
+    def _deferred(self, executor: Executor, has_local_judge: bool) -> frozenset[str]:
+        """The metrics that this process scores.
+
+        A local judge starts torch here. A lone worker on the same CPU would gain nothing by starting it too.
+        """
+        deferred = [metric for metric in self.metrics if metric.judged]
+        if has_local_judge and isinstance(executor, LocalExecutor) and executor.has_one_network_worker_on_cpu:
+            deferred += [metric for metric in self.metrics if isinstance(metric, SampledMetric)]
+        return frozenset(metric.name for metric in deferred)
 
     def _cover_writing(self, cards: Sequence[Scorecard], executor: Executor) -> None:
         """A panel of judges reads the edit's file, so it gets a copy without the added text."""
@@ -236,7 +252,7 @@ class Scheduler:
     def _runs_a_network(self, metric: Metric) -> bool:
         return (metric.needs_gpu or bool(self._models[metric.name])) and not metric.judged
 
-    def _task(self, card: Scorecard, edit: Path) -> Task:
+    def _task(self, card: Scorecard, edit: Path, deferred: frozenset[str]) -> Task:
         metrics = {}
         for metric in card.open_metrics:
             try:
@@ -252,6 +268,7 @@ class Scheduler:
             self._cache,
             card.checked.findings,
             card.checked.used_frames,
+            deferred,
         )
 
     def _record_result(self, card: Scorecard, result: TaskResult) -> None:
@@ -270,8 +287,11 @@ class Scheduler:
 
         card, pair = decoded
         for metric in card.open_metrics:
+            assert pair
+            if not metric.judged:
+                self._record_score(card, metric, score_or_error(metric, card.entry.case, pair), use())
+                continue
             try:
-                assert pair
                 score = score_case(metric, card.entry.case, pair)
                 self._record_score(card, metric, score, use())
             except RequestFailed as failure:

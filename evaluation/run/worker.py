@@ -1,4 +1,4 @@
-"""One case in a worker: each video is decoded once, and every metric that needs no judge is scored."""
+"""One case in a worker: each video is decoded once, and every metric that isn't deferred is scored."""
 
 import sys
 from collections.abc import Iterable
@@ -39,6 +39,7 @@ class Task:
     """One case for a worker to score.
 
     The probes of each metric are named beforehand, since a worker has no judge to ask what it wants.
+    For the `deferred` metrics it only takes the readings, and the main process makes the scores.
     """
 
     entry: Entry
@@ -49,11 +50,12 @@ class Task:
     cache: Cache
     findings: Findings = field(default_factory=Findings)
     used_frames: int | None = None
+    deferred: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
 class TaskResult:
-    """What a worker sends back. `pair` holds only the readings that the judged metrics still need."""
+    """What a worker sends back. `pair` holds only the readings that the deferred metrics still need."""
 
     scores: dict[str, Score | IvekitError]
     pair: Pair
@@ -62,7 +64,7 @@ class TaskResult:
 
 
 def measure(task: Task) -> TaskResult:
-    """Decode a case's videos, and score every metric that needs no judge.
+    """Decode a case's videos, and score every metric that isn't deferred.
 
     Raises `InvalidEdit` for a bad edit, and `UnreadableVideo` for a bad source or mask.
     """
@@ -73,7 +75,7 @@ def measure(task: Task) -> TaskResult:
 
     source_probes = probes_for(metric for metric in task.metrics if metric.reads_source)
     mask_probes = probes_for(metric for metric in task.metrics if metric.takes_masks)
-    judge_probes = probes_for(metric for metric in task.metrics if metric.judged)
+    deferred_probes = probes_for(metric for metric in task.metrics if metric.name in task.deferred)
 
     with blaming_input("source", source), VideoReader(source) as reader:
         frames = task.cache.get("lengths", _length_key(task)) or expected_frames(reader)
@@ -90,16 +92,18 @@ def measure(task: Task) -> TaskResult:
         ]
 
     pair = Pair(edit_readings, source_readings, tuple(mask_readings), task.findings)
-    scores = {
-        metric.name: _score(metric, task.entry.case, pair) for metric in task.metrics if not metric.judged
-    }
+    due = [metric for metric in task.metrics if metric.name not in task.deferred]
+    scores = {metric.name: score_or_error(metric, task.entry.case, pair) for metric in due}
     if torch := sys.modules.get("torch"):
         torch.cuda.empty_cache()  # A local judge needs that memory on its turn.
-    for_judge = Pair(
-        _only(edit_readings, judge_probes), _only(source_readings, judge_probes), (), task.findings
+    for_later = Pair(
+        _only(edit_readings, deferred_probes),
+        _only(source_readings, deferred_probes),
+        tuple(mask and _only(mask, deferred_probes) for mask in mask_readings),
+        task.findings,
     )
     source_crop = target.fit((claimed.width, claimed.height)).kept_of(stored_size)
-    return TaskResult(scores, for_judge, source_crop, HardwareUse.of_this_process())
+    return TaskResult(scores, for_later, source_crop, HardwareUse.of_this_process())
 
 
 def edit_proxy(cache: Cache, edit: Path, used_frames: int | None) -> Path:
@@ -115,7 +119,7 @@ def _length_key(task: Task) -> str:
     return fingerprint(READER_VERSION, task.cache.content_hash(task.entry.video))
 
 
-def _score(metric: Metric, case: Case, pair: Pair) -> Score | IvekitError:
+def score_or_error(metric: Metric, case: Case, pair: Pair) -> Score | IvekitError:
     try:
         with computing():
             return score_case(metric, case, pair)

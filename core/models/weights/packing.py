@@ -4,6 +4,7 @@ from typing import Any
 
 import psutil
 import torch
+from transformers.activations import GELUTanh
 
 
 class _PackedLinear(torch.nn.Module):
@@ -16,9 +17,11 @@ class _PackedLinear(torch.nn.Module):
         super().__init__()
         self.weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach())
         self.bias = layer.bias
+        self.applies_gelu = False
 
     def forward(self, values: torch.Tensor) -> torch.Tensor:
-        return torch.ops.mkldnn._linear_pointwise(values, self.weight, self.bias, "none", [], "")
+        activation, form = ("gelu", "tanh") if self.applies_gelu else ("none", "")
+        return torch.ops.mkldnn._linear_pointwise(values, self.weight, self.bias, activation, [], form)
 
 
 def has_wide_vectors() -> bool:
@@ -37,8 +40,17 @@ def pack_linear_layers(model: torch.nn.Module) -> None:
         for name, layer in list(parent.named_children()):
             if type(layer) is torch.nn.Linear and layer.weight.dtype in supported:
                 setattr(parent, name, _PackedLinear(layer))
+        _merge_gelu(parent)
     if hasattr(psutil, "heap_trim"):  # Not with every C library.
         psutil.heap_trim()
+
+
+def _merge_gelu(block: Any) -> None:
+    """oneDNN can apply the activation while the first layer's results are still in the processor's cache."""
+    is_siglip_like = type(block).__name__ in ("SiglipMLP", "SmolVLMVisionMLP")
+    if is_siglip_like and isinstance(block.fc1, _PackedLinear) and isinstance(block.activation_fn, GELUTanh):
+        block.fc1.applies_gelu = True
+        block.activation_fn = torch.nn.Identity()
 
 
 def pack_chat_model(model: Any) -> None:

@@ -99,9 +99,12 @@ def from_folder(auto_class: Any, folder: Path, dtype: str, device_map: str) -> A
 
 @cache
 def load_network(weights: Weights, auto_class: str = "AutoModel", precision: str = "float32") -> Any:
+    import torch
+
     from .packing import has_wide_vectors, pack_linear_layers
 
-    with loading(weights) as transformers:
+    # Made in inference mode, the weights of torch's attention layer would be copied for every token.
+    with loading(weights) as transformers, torch.inference_mode(False):
         network = from_folder(getattr(transformers, auto_class), weights.folder, precision, best_device())
         placed(weights, network.eval())
         if network.device.type == "cpu" and has_wide_vectors():

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 from ivekit.core.errors import InputError, UnreachableVideo, UnreadableVideo
-from ivekit.core.execution.executor import lasting_workers, open_executor
+from ivekit.core.execution.executor import open_executor
 from ivekit.core.execution.local_executor import LocalExecutor
 from ivekit.core.media import count_frames
 from support.execution import tasks
@@ -76,15 +76,3 @@ def test_even_a_hung_worker_ends_when_its_command_is_killed(tmp_path):
         worker = eventually(lambda: marker.exists() and marker.read_text())
         command.kill()
     assert worker and eventually(lambda: has_ended(worker), 10)
-
-
-def test_lasting_workers_serve_one_step_after_another_and_then_end():
-    def worker_id():
-        with open_executor("local", 1) as executor:
-            [(_, process_id)] = executor.map(lambda _: os.getpid(), [None])
-        return process_id
-
-    with lasting_workers(1):
-        first, second = worker_id(), worker_id()
-    assert first == second and has_ended(first)
-    assert worker_id() != first

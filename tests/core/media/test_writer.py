@@ -1,4 +1,5 @@
 import av
+import numpy as np
 import pytest
 from ivekit.core.media import VideoReader, VideoWriter, remux
 from ivekit.core.records import Box
@@ -18,6 +19,17 @@ def test_a_crop_is_frame_exact_and_keeps_its_colors(tmp_path, pix_fmt):
     with av.open(str(tmp_path / "out.mp4")) as container:
         stream = container.streams.video[0]
         assert (stream.codec_context.name, stream.pix_fmt, stream.average_rate) == ("h264", "yuv420p", 25)
+
+
+def test_a_mask_decodes_as_its_picture_in_rgb_would(tmp_path):
+    masks = [frame[:239, :319, 0] > 127 for frame in scene(frames=6, speed=5)]
+    with VideoWriter(tmp_path / "mask.mp4", 25) as direct, VideoWriter(tmp_path / "rgb.mp4", 25) as converted:
+        for mask in masks:
+            direct.write_mask(mask)
+            converted.write(np.dstack([mask * np.uint8(255)] * 3))
+    found = decode(tmp_path / "mask.mp4")
+    assert difference(found, decode(tmp_path / "rgb.mp4")) < 0.1
+    np.testing.assert_array_equal(np.array(found)[..., 0] > 127, np.array(masks)[:, :238, :318])
 
 
 def test_a_failed_write_leaves_no_file(tmp_path):
