@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import cv2
 import numpy as np
 import yaml
 
@@ -22,8 +23,12 @@ from ...records import Box
 from ..weights.runtime import IMAGENET_MEAN, IMAGENET_STD
 
 _SHORTEST_SIDE, _LONGEST_SIDE = 17, 1280
+_LEAST_INPUT_SIDE = 30
 _MODEL = "PP-OCRv6_small_det"
 _THRESHOLDS = {"thresh": 0.3, "box_thresh": 0.6, "unclip_ratio": 1.6}
+
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class TextReader:
     def read(self, line: np.ndarray) -> str:
         """A line's text, or nothing if it isn't legible."""
         image = np.ascontiguousarray(line[..., ::-1])
-        result = _rapid_engine(None)(image, use_det=False, use_cls=False, use_rec=True)
+        result = _recognizer()(image, use_det=False, use_cls=False, use_rec=True)
         text = result.txts[0] if result.txts and float(result.scores[0]) >= 0.75 else ""
         return text if sum(map(str.isalnum, text)) >= 2 else ""
 
@@ -76,7 +81,6 @@ def detector_identity(settings: Overlays, store: Cache) -> list[str]:
 @cache
 def _detector(backend: str, model_dir: str | None) -> Callable[[np.ndarray], Any]:
     """From a BGR image to the corners of its lines."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     try:
         return _paddle(model_dir) if backend == "paddle" else _rapid(model_dir)
     except Exception as error:
@@ -106,32 +110,35 @@ def _threads() -> int:
 
 
 @cache
-def _rapid_engine(model_dir: str | None) -> Any:
+def _recognizer() -> Any:
     from rapidocr import RapidOCR
 
-    # With rapidocr's own normalisation, small inputs give false boxes the size of the frame.
-    detector = {
-        "limit_type": "max",
-        "limit_side_len": _LONGEST_SIDE,
-        "mean": IMAGENET_MEAN,
-        "std": IMAGENET_STD,
-    }
-    detector |= _THRESHOLDS | {"model_path": str(model_file(model_dir))}
-    params = {f"Det.{name}": value for name, value in detector.items()}
-    params |= {"Global.log_level": "critical", "Global.use_vertical_padding": False}
-    params |= {
-        "Rec.model_path": str(_shipped("rec")),
-        "EngineConfig.onnxruntime.intra_op_num_threads": _threads(),
-    }
-    return RapidOCR(params=params)
+    threads = {"EngineConfig.onnxruntime.intra_op_num_threads": _threads()}
+    return RapidOCR(params={"Global.log_level": "critical", "Rec.model_path": str(_shipped("rec"))} | threads)
 
 
 def _rapid(model_dir: str | None) -> Callable[[np.ndarray], Any]:
-    engine = _rapid_engine(model_dir)
+    """rapidocr's steps of detection. Through its whole engine, they take up to half as long again."""
+    import onnxruntime
+    from rapidocr.ch_ppocr_det import TextDetector
+    from rapidocr.ch_ppocr_det.utils import DBPostProcess, DetPreProcess
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = _threads()
+    options.enable_mem_pattern = False  # Hardly two inputs have the same shape.
+    session = onnxruntime.InferenceSession(model_file(model_dir), options, ["CPUExecutionProvider"])
+    # With rapidocr's own mean and deviation, small inputs give false boxes the size of the frame.
+    preparation = DetPreProcess(_LONGEST_SIDE, "max", IMAGENET_MEAN, IMAGENET_STD)
+    levels = preparation.normalize(np.arange(256)[:, None, None]).astype(np.float32)
+    find_boxes = DBPostProcess(use_dilation=True, **_THRESHOLDS)
 
     def corners(image: np.ndarray) -> Any:
-        boxes = getattr(engine(image, use_det=True, use_cls=False, use_rec=False), "boxes", None)
-        return () if boxes is None else boxes
+        scale = max(1, _LEAST_INPUT_SIDE / min(image.shape[:2]))
+        fitted = preparation.resize(cv2.resize(image, None, fx=scale, fy=scale))
+        batch = np.stack(cv2.split(cv2.LUT(fitted, levels)))[None]
+        [heat] = session.run(None, {session.get_inputs()[0].name: batch})
+        boxes, _ = find_boxes(heat, image.shape[:2])
+        return TextDetector.sorted_boxes(boxes) if len(boxes) else ()
 
     return corners
 
