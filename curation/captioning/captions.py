@@ -24,7 +24,7 @@ from .checked.captioner import CheckedCaptioner
 from .checked.interview import QUESTIONS_EACH
 from .tags import Tagger, follow_caption
 
-_VERSION = 4
+_VERSION = 5
 
 
 class _SubjectReply(BaseModel):

@@ -25,7 +25,7 @@ from ..weights.runtime import IMAGENET_MEAN, IMAGENET_STD
 _SHORTEST_SIDE, _LONGEST_SIDE = 17, 1280
 _LEAST_INPUT_SIDE = 30
 _MODEL = "PP-OCRv6_small_det"
-_THRESHOLDS = {"thresh": 0.3, "box_thresh": 0.6, "unclip_ratio": 1.6}
+_THRESHOLDS: dict[str, Any] = {"thresh": 0.3, "box_thresh": 0.6, "unclip_ratio": 1.6}
 
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -135,9 +135,11 @@ def _rapid(model_dir: str | None) -> Callable[[np.ndarray], Any]:
     def corners(image: np.ndarray) -> Any:
         scale = max(1, _LEAST_INPUT_SIDE / min(image.shape[:2]))
         fitted = preparation.resize(cv2.resize(image, None, fx=scale, fy=scale))
+        if fitted is None:  # A sliver, which the network's size would leave without rows.
+            return ()
         batch = np.stack(cv2.split(cv2.LUT(fitted, levels)))[None]
         [heat] = session.run(None, {session.get_inputs()[0].name: batch})
-        boxes, _ = find_boxes(heat, image.shape[:2])
+        boxes, _ = find_boxes(np.asarray(heat), image.shape[:2])
         return TextDetector.sorted_boxes(boxes) if len(boxes) else ()
 
     return corners

@@ -13,6 +13,7 @@ UNDER_A_THING = "under a thing"
 
 _PREAMBLE = re.compile(r"^(?:in )?(?:the|this) (?:image|picture|photo)(?:,| \w+s\b)\s*", re.IGNORECASE)
 _GUESS = re.compile(r",? (?:possibly|likely|probably|perhaps|suggesting|as if|that says)\b.*")
+_NEXT_PART = re.compile(r"(?:,| with| and)(?= |$)")
 _AT_A_PLACE = re.compile(
     r"\b(in front of|next to|in|inside|on|at|through|down|along|across|near|under|over)(?: the \w+ of)? $"
 )
@@ -158,8 +159,15 @@ def _statement(reply: str) -> str:
     """The reply's first sentence, without its guesses, and without a last word that may be cut short."""
     text = _PREAMBLE.sub("", re.split(r"(?<=[.!?])\s", " ".join(reply.split()), maxsplit=1)[0])
     if not text.endswith((".", "!", "?")) and len(text.split()) > 8:
-        text = re.sub(r"(?:,| with| and)(?!.*(?:,| with| and) ).*", "", text)
+        text = _without_its_last_part(text.rstrip(","))
     return _GUESS.sub("", text).rstrip(".!? ") + "."
+
+
+def _without_its_last_part(text: str) -> str:
+    """No part ends inside a noun phrase, such as "a large, wooden shed" or "a black and white dog"."""
+    inside = {position for phrase in noun_phrases(text) for position in range(phrase.start, phrase.end)}
+    ends = [link.start() for link in _NEXT_PART.finditer(text) if link.start() not in inside]
+    return text[: ends[-1]].rstrip(",") if ends else text
 
 
 def _things_in(text: str) -> Iterator[NounPhrase]:

@@ -25,11 +25,13 @@ class SmallModel:
         public_name = "small"
 
     def __init__(self, sentences, answers):
-        self.sentences, self.answers = iter(sentences), answers
+        self.sentences, self.answers = sentences, answers
 
     def try_all(self, requests):
-        sentence = next(self.sentences)
-        return [Reply(text=self.answer(request.parts[-1], sentence)) for request in requests]
+        images = dict.fromkeys(request.parts[0] for request in requests)
+        sentence_of = dict(zip(images, self.sentences, strict=True))
+        parts = (request.parts for request in requests)
+        return [Reply(text=self.answer(question, sentence_of[image])) for image, question in parts]
 
     def answer(self, question, sentence):
         if "sentence" in question:
