@@ -1,13 +1,13 @@
-"""The two official consistency metrics from an mp4, against unpacking to PNG and going frame by frame.
+"""The two official consistency metrics from an mp4, against two loops that go frame by frame.
 
     python -m benchmarks.evaluation.consistency_speed [VIDEO] [--frames N]
 
-Both routes use the same DINO ViT-S/16 and CLIP ViT-B/32, at full size with random weights.
+All routes use the same DINO ViT-S/16 and CLIP ViT-B/32, at full size with random weights.
 """
 
 import argparse
 import time
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -59,13 +59,35 @@ def from_mp4(video, dino, clip):
     return [consistency(seen[probe]["vectors"]) for probe in probes]
 
 
+def frames_of(video):
+    capture = cv2.VideoCapture(str(video))
+    while (frame := capture.read()[1]) is not None:
+        yield frame
+
+
+def scores_of(*embedded):
+    return [consistency(torch.nn.functional.normalize(vectors).numpy()) for vectors in embedded]
+
+
+@torch.inference_mode()
+def frame_by_frame(video, dino, clip):
+    """The plainest loop: decode a frame, resize it with PIL, and run both networks on it."""
+    subject, background = [], []
+    for frame in frames_of(video):
+        image = Image.fromarray(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB))
+        tokens = embeddings.load_dino(dino)(DINO_INPUT(image)[None].to(best_device())).last_hidden_state
+        subject.append(tokens[:, 0].cpu())
+        output = embeddings.load_clip(clip)(CLIP_INPUT(image)[None].to(best_device()))
+        background.append(output.image_embeds.cpu())
+    return scores_of(torch.cat(subject), torch.cat(background))
+
+
 @torch.inference_mode()
 def through_png(video, dino, clip):
     """As in the reference, each metric reads the frames back; DINO takes one at a time, and CLIP all."""
     with TemporaryDirectory() as folder:
-        capture = cv2.VideoCapture(str(video))
         paths = []
-        while (frame := capture.read()[1]) is not None:
+        for frame in frames_of(video):
             paths.append(f"{folder}/{len(paths):05d}.png")
             cv2.imwrite(paths[-1], frame)
         singly = (DINO_INPUT(Image.open(path))[None].to(best_device()) for path in paths)
@@ -74,7 +96,7 @@ def through_png(video, dino, clip):
         )
         together = torch.stack([CLIP_INPUT(Image.open(path)) for path in paths]).to(best_device())
         background = embeddings.load_clip(clip)(together).image_embeds.cpu()
-    return [consistency(torch.nn.functional.normalize(vectors).numpy()) for vectors in (subject, background)]
+    return scores_of(subject, background)
 
 
 def best_of_two(route, *arguments):
@@ -95,14 +117,17 @@ def main():
     transformers.logging.disable_progress_bar()
     with TemporaryDirectory() as folder, VideoReader(arguments.video) as reader:
         frames = [frame.rgb() for frame in islice(reader, arguments.frames)]
-        video = encode(Path(folder) / "clip.mp4", frames)
+        video = encode(Path(folder) / "clip.mp4", list(islice(cycle(frames), arguments.frames)))
         checkpoints = random_checkpoints(Path(folder))
-        fast, found = best_of_two(from_mp4, video, *checkpoints)
-        slow, expected = best_of_two(through_png, video, *checkpoints)
-    np.testing.assert_allclose(found, expected, atol=1e-3)
-    height, width, _ = frames[0].shape
-    print(f"{len(frames)} frames of {width} × {height} on {best_device()}")
-    print(f"{fast:.1f} s against {slow:.1f} s through PNG ({slow / fast:.1f}x)")
+        height, width, _ = frames[0].shape
+        print(f"{arguments.frames} frames of {width} × {height} on {best_device()}")
+        ours, found = best_of_two(from_mp4, video, *checkpoints)
+        print(f"ivekit: {arguments.frames / ours:.1f} frames a second")
+        for route in (frame_by_frame, through_png):
+            seconds, expected = best_of_two(route, video, *checkpoints)
+            np.testing.assert_allclose(found, expected, atol=1e-3)
+            rate = arguments.frames / seconds
+            print(f"{route.__name__}: {rate:.1f} frames a second (ivekit is {seconds / ours:.1f}x as fast)")
 
 
 if __name__ == "__main__":
