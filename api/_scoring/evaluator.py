@@ -37,7 +37,8 @@ from .running import default_profile, listed
 class Evaluator:
     """Gives the numbers of `evaluate`, whose options it takes, without writing a run.
 
-    Its networks live in a worker process from the first call until `close`, or the end of a `with` block.
+    Its workers keep their networks from the first call until `close`, or the end of a `with` block. Beside
+    a local judge on a small CPU, the portable networks run in this process instead, and stay loaded.
     """
 
     def __init__(

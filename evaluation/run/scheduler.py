@@ -1,4 +1,4 @@
-"""Scoring edits: workers decode and run the networks, and this process asks the judges.
+"""Scoring edits: workers decode and run most networks, and this process asks the judges.
 
 Cases stream through both, so memory doesn't grow with their number. Each score and answer is cached as it
 comes, and a case with nothing left to compute is never decoded.
